@@ -26,6 +26,9 @@ TW_PRINTF(1) tw_status tw_set_errno(const char *format, ...);
             return tried;               \
     } while (0)
 
+#define TW_REQUIRE(pointer) \
+    TW_TRY((pointer) ? TW_OK : tw_fail(TW_ERR_ARGUMENT, "%s: `%s` is NULL", __func__, #pointer))
+
 /* Prints a line on standard error if TILEWAVE_LOG asks for it. */
 TW_PRINTF(1) void tw_log(const char *format, ...);
 

@@ -20,6 +20,7 @@ typedef struct {
     tw_pass pass;
     int64_t scratch_bytes; /* what a run needs in tw_operands.scratch */
     int64_t table_bytes;   /* what `load` allocates */
+    bool stateful;         /* it keeps state of its own, so two runs must not overlap */
     char method[256];      /* for people: the kernel, its radices and its tile */
 } tw_routine;
 

@@ -3,8 +3,7 @@
 #ifndef TW_FFT_PASS_H
 #define TW_FFT_PASS_H
 
-#include <tilewave/core.h>
-
+#include "core/size.h"
 #include "fft/kernels/view.h"
 
 /* Engines transform lengths whose prime factors are at most this. */
@@ -55,7 +54,13 @@ typedef enum {
     TW_PASS_MAP
 } tw_pass_kind;
 
-typedef enum { TW_FACTORS_NONE, TW_FACTORS_CHIRP, TW_FACTORS_FILTER } tw_factors;
+/* The table that a map reads. */
+typedef enum {
+    TW_FACTORS_NONE,
+    TW_FACTORS_PACKING, /* the roots for a packed side */
+    TW_FACTORS_CHIRP,   /* Bluestein's chirp */
+    TW_FACTORS_FILTER   /* the spectrum of its conjugate, padded to the step's length */
+} tw_factors;
 
 typedef struct {
     tw_pass_kind kind;
@@ -64,7 +69,7 @@ typedef struct {
     double scale; /* multiplies what is stored */
     struct {
         int64_t from;       /* the length of the lines read; zeros extend them to step[0].n */
-        tw_factors factors; /* of Bluestein's transform of this length: */
+        tw_factors factors; /* for a transform of this length: */
         int64_t length;
     } map;
     char label[40]; /* for people: "axes 2 and 1" */
@@ -87,6 +92,11 @@ static inline int64_t tw_step_lines(const tw_step *step)
 static inline int64_t tw_form_elements(tw_form form, int64_t n)
 {
     return form == TW_FORM_HALF ? n / 2 + 1 : form == TW_FORM_PACKED ? n + 1 : n;
+}
+
+static inline int64_t tw_form_element_size(tw_form form, tw_type type)
+{
+    return form == TW_FORM_REAL ? tw_real_size(type) : tw_complex_size(type);
 }
 
 #endif

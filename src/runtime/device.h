@@ -68,7 +68,7 @@ typedef struct {
 
 struct tw_device_ops {
     tw_status (*count)(int *count);
-    /* Allocates the device with malloc and fills in `info` and `gpu`. */
+    /* Allocates the device with calloc and fills in `info` and `gpu`. `close` may be NULL. */
     tw_status (*open)(int index, tw_device **device);
     void (*close)(tw_device *device);
 
@@ -87,7 +87,8 @@ struct tw_device_ops {
     tw_status (*stream_create)(tw_device *device, tw_stream *stream);
     void (*stream_destroy)(tw_device *device, tw_stream stream);
     tw_status (*stream_sync)(tw_device *device, tw_stream stream);
-    bool (*stream_capturing)(tw_device *device, tw_stream stream);
+    /* 0, or a number for the graph capture that the stream is in. */
+    uint64_t (*stream_capture)(tw_device *device, tw_stream stream);
     /* The list must stay valid until the stream has run it. */
     tw_status (*stream_flags)(tw_device *device, const tw_flag_op *ops, int count,
                               tw_stream stream);
@@ -118,7 +119,7 @@ static inline bool tw_device_is_gpu(const tw_device *device)
     return device->gpu.multiprocessors > 0;
 }
 
-/* Allocates device memory that holds a copy of `data`, or zeros for NULL, and waits for it. */
+/* Allocates device memory that holds a copy of `data`, and waits for it. */
 tw_status tw_upload(tw_device *device, const void *data, int64_t bytes, void **memory);
 
 #endif

@@ -12,7 +12,9 @@ tw_status tw_cpu_isa(tw_isa *isa);
 /* The default number of threads, when `sharers` processes run on this one's cores. */
 int tw_cpu_threads(int sharers);
 
-enum { TW_TASK_ARGS_SIZE = 128 };
+tw_device_info tw_cpu_describe(void);
+
+enum { TW_TASK_ARGS_SIZE = 384 };
 
 /* Calls `task` in stream order, on a copy of at most TW_TASK_ARGS_SIZE bytes of arguments. */
 void tw_cpu_enqueue(tw_stream stream, void (*task)(const void *args), const void *args,

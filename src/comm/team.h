@@ -1,0 +1,44 @@
+/* The inside of a team.
+ *
+ * The ranks of this process are grouped into *lanes*, one for each distinct device. A lane's ranks
+ * run one after another on one stream, so they can share scratch, kernels and mappings. Lane 0
+ * holds the process's first rank. */
+#ifndef TW_COMM_TEAM_H
+#define TW_COMM_TEAM_H
+
+#include "comm/monitor.h"
+
+typedef struct {
+    tw_device *device; /* as the user listed it */
+    int lane;
+    tw_fault_watch watch;
+} tw_local_rank;
+
+struct tw_team {
+    tw_mesh mesh;
+    int size, rank;
+    int *first_ranks; /* by process, and then `size` */
+    int local_count, lane_count;
+    tw_local_rank *locals;
+    tw_device **lanes;
+    int core_sharers; /* processes that may run on this one's cores, itself included */
+
+    bool *staged;   /* [from * size + to] */
+    char **reasons; /* [lane * size + to], where staged */
+
+    /* Only with several processes: */
+    tw_mapping vitals_mapping;
+    tw_vitals *vitals;
+    tw_monitor *monitor;
+};
+
+int tw_team_process_of(const tw_team *team, int rank);
+
+/* Tells the other processes of a failure that would leave them waiting for this one, with this
+ * thread's error message. Returns `status`, and does nothing for TW_OK. */
+tw_status tw_team_poison(tw_team *team, tw_status status);
+
+/* tw_mesh_broadcast, with a failure poisoning the team. */
+tw_status tw_team_broadcast(tw_team *team, int process, void *data, size_t bytes, int *fd);
+
+#endif
