@@ -1,0 +1,97 @@
+/* One table of options and one parser serve every command. */
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <tilewave/comm.h>
+
+#include "command.h"
+#include "error.h"
+
+static const struct option long_options[] = {
+    {"help", no_argument, NULL, 'h'},
+    {"inverse", no_argument, NULL, 'i'},
+    {"real", no_argument, NULL, 'r'},
+    {"odd", no_argument, NULL, 'o'},
+    {"ranks", required_argument, NULL, 'n'},
+    {"device", required_argument, NULL, 'd'},
+    {NULL, 0, NULL, 0},
+};
+
+static const char *const device_kinds[] = {
+    [TW_DEVICE_CPU] = "cpu", [TW_DEVICE_CUDA] = "cuda", [TW_DEVICE_AUTO] = "auto"};
+
+const char *device_kind_name(tw_device_kind kind)
+{
+    return device_kinds[kind];
+}
+
+static bool parse_device(const char *text, tw_device_kind *device)
+{
+    for (size_t kind = 0; kind < sizeof device_kinds / sizeof *device_kinds; kind++) {
+        if (strcmp(text, device_kinds[kind]) == 0) {
+            *device = (tw_device_kind)kind;
+            return true;
+        }
+    }
+    return fail("--device is auto, cpu or cuda, not '%s'", text);
+}
+
+static bool parse_ranks(const char *text, int *ranks)
+{
+    char *end;
+    const long number = strtol(text, &end, 10);
+    if (*end || number < 1 || number > TW_MAX_RANKS)
+        return fail("the number of ranks is from 1 to %d, not '%s'", TW_MAX_RANKS, text);
+    *ranks = (int)number;
+    return true;
+}
+
+static bool apply(int letter, options *out)
+{
+    out->inverse |= letter == 'i';
+    out->real |= letter == 'r';
+    out->odd |= letter == 'o';
+    if (letter == 'n')
+        return parse_ranks(optarg, &out->ranks);
+    return letter != 'd' || parse_device(optarg, &out->device);
+}
+
+_Noreturn static void show_help(const command *self)
+{
+    printf("Usage: tilewave %s%s\n\n%s.\n\n%s", self->name, self->synopsis, self->summary,
+           self->details);
+    exit(EXIT_SUCCESS);
+}
+
+bool options_parse(const command *self, int argc, char **argv, options *out)
+{
+    *out = (options){.device = TW_DEVICE_AUTO};
+    const char *short_options = self->wraps_command ? "+:hn:" : ":hn:";
+    optind = 2;
+    for (;;) {
+        int index = -1;
+        const int letter = getopt_long(argc, argv, short_options, long_options, &index);
+        if (letter == -1)
+            break;
+        if (letter == 'h')
+            show_help(self);
+        if (letter == ':')
+            return fail("%s needs a value", argv[optind - 1]);
+        if (!strchr(self->options, letter)) {
+            if (index >= 0)
+                return fail("%s has no option --%s", self->name, long_options[index].name);
+            if (letter == '?' && strncmp(argv[optind - 1], "--", 2) == 0)
+                return fail("%s has no option %s", self->name, argv[optind - 1]);
+            return fail("%s has no option -%c", self->name, letter == '?' ? optopt : letter);
+        }
+        if (!apply(letter, out))
+            return false;
+    }
+    const int operands = argc - optind;
+    if (operands < self->operands || (operands > self->operands && !self->wraps_command))
+        return fail("too %s arguments; usage: tilewave %s%s",
+                    operands < self->operands ? "few" : "many", self->name, self->synopsis);
+    out->operands = argv + optind;
+    return true;
+}

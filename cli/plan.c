@@ -1,0 +1,51 @@
+/* `tilewave plan`: explains a transform without compiling, allocating or running it. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "command.h"
+#include "error.h"
+#include "problem.h"
+
+static bool read_problem(const options *given, problem *out)
+{
+    char message[ERROR_SIZE];
+    if (!problem_parse(given->operands[0], out, message, sizeof message))
+        return fail("%s", message);
+    if (given->ranks && out->ranks > 1 && given->ranks != out->ranks)
+        return fail("--ranks %d conflicts with ranks=%d", given->ranks, out->ranks);
+    if (given->ranks)
+        out->ranks = given->ranks;
+    return true;
+}
+
+static int plan_main(int argc, char **argv)
+{
+    options given;
+    problem asked;
+    if (!options_parse(&plan_command, argc, argv, &given) || !read_problem(&given, &asked))
+        return error_report(EXIT_USAGE);
+
+    char *text = NULL;
+    const bool ok = succeeded(tw_device_open(given.device, 0, &asked.desc.device)) &&
+                    succeeded(tw_fft_preview(&asked.desc, asked.ranks, &text));
+    if (ok)
+        fputs(text, stdout);
+    free(text);
+    tw_device_close(asked.desc.device);
+    return ok ? EXIT_SUCCESS : error_report(EXIT_FAILURE);
+}
+
+const command plan_command = {
+    .name = "plan",
+    .synopsis = " \"PROBLEM\" [--ranks N] [--device auto|cpu|cuda]",
+    .summary = "Explain a transform's passes, bytes moved and scratch",
+    .details =
+        "PROBLEM is one string, such as \"r2c f32 512x512x512\": a kind (c2c, r2c or c2r), a\n"
+        "type (f32 or f64), one to three lengths, and any of batch=N, ranks=N, threads=N,\n"
+        "place=in|out, layout=slab and, for c2c, direction=forward|inverse.\n\n"
+        "  -n, --ranks N   explain rank 0 of N (default 1)\n"
+        "  --device KIND   auto (the default: a GPU if there is one), cpu or cuda\n",
+    .options = "nd",
+    .operands = 1,
+    .main = plan_main,
+};

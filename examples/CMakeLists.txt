@@ -1,0 +1,10 @@
+function(add_example name)
+  add_executable(${name} ${name}.c)
+  target_link_libraries(${name} PRIVATE tilewave m ${ARGN})
+endfunction()
+
+add_example(first)
+add_example(nas_ft)
+if(MPI_C_FOUND)
+  add_example(with_mpi MPI::MPI_C)
+endif()
