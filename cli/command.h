@@ -30,6 +30,9 @@ bool options_parse(const command *self, int argc, char **argv, options *out);
 /* A kind of device, as --device spells it. */
 const char *device_kind_name(tw_device_kind kind);
 
+/* Opens the device that --device asks for. Process p takes number p modulo their count. */
+bool options_open_device(const options *given, int process, tw_device **device);
+
 /* Runs copies of a program. Returns the exit code, having reported any failure of its own. */
 int launch(int processes, char *const argv[]);
 

@@ -84,10 +84,7 @@ static bool share_output(job *self)
 
 static bool open_device(job *self)
 {
-    const tw_device_kind kind = self->given->device;
-    int count = 1;
-    return succeeded(tw_device_count(kind, &count)) &&
-           succeeded(tw_device_open(kind, self->bootstrap.process % count, &self->device));
+    return options_open_device(self->given, self->bootstrap.process, &self->device);
 }
 
 static bool plan(job *self)

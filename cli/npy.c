@@ -22,7 +22,7 @@ enum {
     LONGEST_HEADER = 1 << 20,    /* far beyond any that describes an array of numbers */
     WORD_SIZE = 32,
     ALIGNMENT = 64,
-    WRITTEN_HEADER_SIZE = 2 * ALIGNMENT + NPY_MAX_NDIM * sizeof "9223372036854775807, ",
+    WRITTEN_HEADER_SIZE = 2048, /* the fixed text, and NPY_MAX_NDIM lengths of 19 digits */
 };
 
 /* Each take_ function moves `at` past what it names, and returns false if that is not next. */

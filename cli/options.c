@@ -95,3 +95,11 @@ bool options_parse(const command *self, int argc, char **argv, options *out)
     out->operands = argv + optind;
     return true;
 }
+
+bool options_open_device(const options *given, int process, tw_device **device)
+{
+    int count = 1;
+    return (tw_device_count(given->device, &count) == TW_OK &&
+            tw_device_open(given->device, process % count, device) == TW_OK) ||
+           fail("cannot use --device %s: %s", device_kind_name(given->device), tw_last_error());
+}

@@ -26,7 +26,7 @@ static int plan_main(int argc, char **argv)
         return error_report(EXIT_USAGE);
 
     char *text = NULL;
-    const bool ok = succeeded(tw_device_open(given.device, 0, &asked.desc.device)) &&
+    const bool ok = options_open_device(&given, 0, &asked.desc.device) &&
                     succeeded(tw_fft_preview(&asked.desc, asked.ranks, &text));
     if (ok)
         fputs(text, stdout);

@@ -12,6 +12,7 @@ enum {
     AXES = 3,
     STAGE_BYTES = 1 << 19,
     LINE_POINTS = 32,      /* a line is halved only if it is longer */
+    SKEW_BYTES = 64,       /* keeps a line's points out of one cache set */
     READ_GAP_BYTES = 4096, /* reading through less than a page costs less than another call */
 };
 
@@ -50,8 +51,8 @@ static staging stage_tile(const transfer *self, const tile *part)
     }
     for (layout.bytes = layout.run_bytes; axis >= 0; axis--) {
         layout.runs[axis] = part->count[axis];
-        layout.stride[axis] = layout.bytes;
-        layout.bytes *= part->count[axis];
+        layout.stride[axis] = layout.bytes + (axis == self->line_axis ? SKEW_BYTES : 0);
+        layout.bytes = layout.stride[axis] * part->count[axis];
     }
     return layout;
 }

@@ -101,8 +101,9 @@ def random_array(shape, dtype):
 
 
 def assert_transformed(result, array, function="fftn"):
-    """Compares with NumPy's result in long double, within the library's stated tolerance."""
-    wide = array.astype(np.result_type(array, np.longdouble))
+    """Compares with NumPy's result, within the library's tolerance."""
+    # The tolerance for few points leaves no room for the oracle's own error; for many it does.
+    wide = array.astype(np.result_type(array, np.longdouble if array.size < 10**5 else np.double))
     if function == "irfftn-odd":
         shape = (*array.shape[:-1], 2 * array.shape[-1] - 1)
         expected = np.fft.irfftn(wide, shape, range(array.ndim))

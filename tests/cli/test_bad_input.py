@@ -121,7 +121,7 @@ def test_bad_setting(refuse):
 
 
 def test_no_gpu(refuse):
-    refuse("CUDA", "--device=cuda", env={"CUDA_VISIBLE_DEVICES": ""})
+    refuse("cannot use --device cuda", "--device=cuda", env={"CUDA_VISIBLE_DEVICES": ""})
 
 
 def test_unwritable_output(refuse, tmp_path, source):
@@ -184,7 +184,7 @@ def test_ranks_that_conflict_with_run(source, target):
         ("in.npy out.npy --real", "disagree"),
         ("missing.npy out.npy", "missing.npy"),
         ("in.npy out.npy --fast", "--fast"),
-        ("in.npy out.npy --device=cuda", "CUDA"),
+        ("in.npy out.npy --device=cuda", "cannot use --device cuda"),
     ],
     ids=["shape", "direction", "kind", "input", "option", "device"],
 )

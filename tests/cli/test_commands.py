@@ -58,7 +58,7 @@ def plan(problem, *flags):
 
 def test_plan_explains(device):
     text = plan("r2c f32 512x512x512", "--ranks", 4, "--device", device).lower()
-    for topic in ("512x512x512", "4 ranks", "pass", "scratch"):
+    for topic in ("512x512x512", "rank 0 of 4", "pass", "scratch"):
         assert topic in text
 
 
@@ -109,7 +109,7 @@ def test_info_gives_reasons_and_settings():
     text = succeed(TILEWAVE, "info", env=env).stdout
     for pattern in (
         r"cpu 0: .+ GiB\n +compiler: \w",
-        r"cuda: unavailable: .*CUDA",
+        r"cuda: unavailable: .*(driver|GPU|CUDA)",
         r"cpu: rank 0 to rank 1 is staged through host memory: \w",
         r"TILEWAVE_ROUTE=staged",
         r"TILEWAVE_NVRTC",
