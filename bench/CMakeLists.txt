@@ -2,7 +2,6 @@
 # the first starts under mpiexec.
 
 find_package(CUDAToolkit QUIET)
-find_package(MPI QUIET COMPONENTS C)
 
 # Sets `result` to the paths of a header's libraries, or to nothing if any part is missing.
 function(find_peer result header)

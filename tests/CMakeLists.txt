@@ -1,0 +1,73 @@
+# The C tests. One program holds them all; CTest runs each file's tests once for each device, and
+# labels them with their layer and that device.
+
+add_subdirectory(emu)
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/kernels/CMakeLists.txt)
+  add_subdirectory(kernels)
+endif()
+
+add_library(test_support OBJECT support/fixture.c support/gate.c support/oracle.c support/runner.c
+                                support/test.c support/trial.c ${PROJECT_SOURCE_DIR}/cli/problem.c)
+target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/cli)
+target_link_libraries(test_support PUBLIC tilewave_emu cmocka::cmocka)
+
+function(add_test_program name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE test_support)
+  # A copy of the program finds a copy of cmocka beside it.
+  set_target_properties(${name} PROPERTIES BUILD_RPATH $ORIGIN)
+endfunction()
+
+function(add_labelled_test name labels)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(
+    ${name} PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77 TIMEOUT 600
+                       ENVIRONMENT "TILEWAVE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
+endfunction()
+
+# add_suite(LAYER/FILE DEVICE...)
+function(add_suite suite)
+  get_filename_component(layer ${suite} DIRECTORY)
+  target_sources(tilewave-test PRIVATE ${suite}.c)
+  foreach(device IN LISTS ARGN)
+    add_labelled_test(${suite}:${device} "${layer};${device}" tilewave-test ${device} ${suite}/)
+  endforeach()
+endfunction()
+
+add_test_program(tilewave-test)
+add_suite(core/basics cpu)
+add_suite(runtime/cache emu cuda)
+add_suite(runtime/device cpu emu cuda)
+add_suite(comm/launch cpu)
+add_suite(comm/team cpu emu cuda)
+add_suite(reshape/slabs cpu emu cuda)
+add_suite(fft/oracle cpu)
+add_suite(fft/cases cpu emu cuda)
+add_suite(fft/lengths cpu emu cuda)
+add_suite(fft/random cpu emu cuda)
+add_suite(fft/ranks cpu emu cuda)
+add_suite(fft/errors cpu emu cuda)
+add_suite(fft/failures cpu emu cuda)
+add_suite(fft/huge cuda)
+
+find_package(CUDAToolkit QUIET)
+if(TARGET CUDA::cudart)
+  add_suite(fft/cuda cuda)
+  target_link_libraries(tilewave-test PRIVATE CUDA::cudart)
+else()
+  tilewave_add_skip(fft/cuda:cuda fft "the CUDA toolkit is not installed")
+endif()
+
+if(MPI_C_FOUND AND MPIEXEC_EXECUTABLE)
+  add_test_program(tilewave-test-mpi comm/mpi.c)
+  target_link_libraries(tilewave-test-mpi PRIVATE MPI::MPI_C)
+  foreach(device cpu emu cuda)
+    add_labelled_test(comm/mpi:${device} "comm;${device}" ${CMAKE_CURRENT_SOURCE_DIR}/local_mpi.sh
+                      ${MPIEXEC_EXECUTABLE} -n 3 $<TARGET_FILE:tilewave-test-mpi> ${device})
+  endforeach()
+else()
+  tilewave_add_skip(comm/mpi comm "MPI is not installed")
+endif()
+
+add_labelled_test(layers core ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P
+                  ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
