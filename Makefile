@@ -7,9 +7,9 @@
 #   make lint      formatting, static analysis and compiler warnings
 #   make install   into PREFIX
 
-BUILD ?= build
+BUILD = build
 PREFIX ?= /usr/local
-VENV ?= .venv
+VENV = .venv
 JOBS ?= $(shell nproc)
 
 CONFIGURE = cmake -S . --log-level=WARNING $(CMAKE_FLAGS) -B
