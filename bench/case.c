@@ -11,7 +11,7 @@ static const case_kind *const kinds[] = {&fft_kind};
 static const case_kind *split(const char *text, const char **arguments)
 {
     const size_t length = strcspn(text, " ");
-    *arguments = text + length;
+    *arguments = text + length + strspn(text + length, " ");
     for (size_t i = 0; i < sizeof kinds / sizeof kinds[0]; i++)
         if (strlen(kinds[i]->name) == length && strncmp(text, kinds[i]->name, length) == 0)
             return kinds[i];

@@ -112,7 +112,7 @@ typedef struct {
 static bool probe_copy(void *context)
 {
     const probe *p = context;
-    const int64_t half = RIG_PROBE_BYTES / 2;
+    const int64_t half = p->rig->backend->probe_bytes / 2;
     return p->rig->backend->copy(p->rig, p->memory + half, p->memory, half, p->threads);
 }
 
@@ -124,17 +124,17 @@ static bool probe_multiply(void *context)
 
 static bool measure_ceilings(rig *r, tw_type type, int threads)
 {
+    const int64_t bytes = r->backend->probe_bytes;
     void *memory;
-    if (!succeeded(tw_alloc(r->device, RIG_PROBE_BYTES, &memory)))
+    if (!succeeded(tw_alloc(r->device, bytes, &memory)))
         return false;
     probe p = {r, type, threads, memory, 0};
     contender copy = {.run = probe_copy, .context = &p};
     contender multiply = {.run = probe_multiply, .context = &p};
-    const bool ok = rig_fill(r, type, 0, memory, RIG_PROBE_BYTES) && time_in_turn(r, &copy, 1, 1) &&
+    const bool ok = rig_fill(r, type, 0, memory, bytes) && time_in_turn(r, &copy, 1, 1) &&
                     time_in_turn(r, &multiply, 1, 1);
     if (ok)
-        r->ceilings[type] =
-            (rig_ceilings){threads, RIG_PROBE_BYTES / copy.ms, p.flops / multiply.ms};
+        r->ceilings[type] = (rig_ceilings){threads, (double)bytes / copy.ms, p.flops / multiply.ms};
     tw_free(r->device, memory);
     return ok;
 }

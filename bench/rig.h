@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     const char *name;
     tw_device_kind kind;
+    int64_t probe_bytes; /* far more than the caches hold */
     bool (*open)(rig *r);
     void (*close)(rig *r);
     /* `stop` waits for the stream, and gives the time of the work enqueued since `start`. */
@@ -28,16 +29,13 @@ typedef struct {
     bool (*stop)(rig *r, double *ms);
     /* Adds to `sums`, and may overwrite both arrays. */
     bool (*compare)(rig *r, rig_rows rows, void *values, void *reference, rig_sums *sums);
-    /* Work that runs at the ceilings. `multiply` may use `memory`, which holds RIG_PROBE_BYTES of
+    /* Work that runs at the ceilings. `multiply` may use `memory`, which holds `probe_bytes` of
      * random reals, and says how many operations it did. */
     bool (*copy)(rig *r, char *to, const char *from, int64_t bytes, int threads);
     bool (*multiply)(rig *r, tw_type type, char *memory, int threads, double *flops);
 } rig_backend;
 
 extern const rig_backend rig_cpu, rig_cuda;
-
-/* Far larger than any cache. */
-#define RIG_PROBE_BYTES ((int64_t)1 << 30)
 
 typedef struct {
     int threads; /* that they were measured with; 0 until then */

@@ -59,8 +59,8 @@ static bool cpu_copy(rig *r, char *to, const char *from, int64_t bytes, int thre
     return true;
 }
 
-/* Enough independent sums to hide the latency of the widest multiply-add units. */
-enum { CHAINS = 96, STEPS = 1 << 20 };
+/* As many independent sums as AVX2 can keep in registers, to hide the latency of a multiply-add. */
+enum { CHAINS = 56, STEPS = 1 << 20 };
 
 #ifdef __x86_64__
 __attribute__((target_clones("avx512f", "fma", "default")))
@@ -90,6 +90,7 @@ static bool cpu_multiply(rig *r, tw_type type, char *memory, int threads, double
 const rig_backend rig_cpu = {
     .name = "cpu",
     .kind = TW_DEVICE_CPU,
+    .probe_bytes = (int64_t)256 << 20,
     .open = cpu_open,
     .close = cpu_close,
     .start = cpu_start,

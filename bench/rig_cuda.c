@@ -104,8 +104,8 @@ static bool cuda_multiply(rig *r, tw_type type, char *memory, int threads, doubl
     (void)threads;
     enum { N = 4096 };
     const cuda_state *s = r->state;
-    const void *a = memory, *b = memory + RIG_PROBE_BYTES / 4;
-    void *c = memory + RIG_PROBE_BYTES / 2;
+    const void *a = memory, *b = memory + r->backend->probe_bytes / 4;
+    void *c = memory + r->backend->probe_bytes / 2;
     *flops = 2.0 * N * N * N;
     if (type == TW_F32)
         return LIBRARY_OK(cublasSgemm, s->blas, CUBLAS_OP_N, CUBLAS_OP_N, N, N, N, &(float){1}, a,
@@ -117,6 +117,7 @@ static bool cuda_multiply(rig *r, tw_type type, char *memory, int threads, doubl
 const rig_backend rig_cuda = {
     .name = "cuda",
     .kind = TW_DEVICE_CUDA,
+    .probe_bytes = (int64_t)4 << 30,
     .open = cuda_open,
     .close = cuda_close,
     .start = cuda_start,

@@ -18,11 +18,14 @@ function(add_test_program name)
   set_target_properties(${name} PROPERTIES BUILD_RPATH $ORIGIN)
 endfunction()
 
+# Ranks and threads outnumber the cores, so idle threads must not spin.
+set(environment TILEWAVE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache OMP_WAIT_POLICY=passive)
+
 function(add_labelled_test name labels)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(
     ${name} PROPERTIES LABELS "${labels}" SKIP_RETURN_CODE 77 TIMEOUT 600
-                       ENVIRONMENT "TILEWAVE_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
+                       ENVIRONMENT "${environment}")
 endfunction()
 
 # add_suite(LAYER/FILE DEVICE...)

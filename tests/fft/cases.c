@@ -89,7 +89,7 @@ TEST(a_copy_follows_a_run_on_a_busy_stream)
 
 TEST(sizes_beyond_32_bits_are_reported_whole)
 {
-    const tw_fft_desc desc = describe_problem("c2c f64 2048x1024x1024");
+    const tw_fft_desc desc = describe_problem("c2c f64 2048x1024x1024", NULL);
     char *text = NULL;
     assert_ok(tw_fft_preview(&desc, 1, &text));
     assert_non_null(strstr(text, "32 GiB"));

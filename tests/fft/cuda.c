@@ -128,13 +128,12 @@ static CUcontext current_context(void)
 
 static void use_a_plan(CUcontext own, tw_team *team, tw_device *device)
 {
-    tw_fft_desc desc = describe_problem(PROBLEM);
+    tw_fft_desc desc = describe_problem(PROBLEM, team);
     tw_fft *fft;
     tw_stream stream;
     void *buffer;
     char *text;
     float word = 0;
-    desc.team = team;
     KEEPS(own, assert_ok(tw_fft_create(&desc, &fft)));
     KEEPS(own, assert_ok(tw_fft_describe(fft, &text)));
     KEEPS(own, assert_ok(tw_stream_create(device, &stream)));

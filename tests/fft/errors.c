@@ -38,7 +38,7 @@ TEST(a_bad_description_is_refused)
         assert_fails(tw_fft_create(&desc, &fft), TW_ERR_ARGUMENT, bad_descriptions[i].words);
         assert_fails(tw_fft_preview(&desc, 2, &text), TW_ERR_ARGUMENT, bad_descriptions[i].words);
     }
-    const tw_fft_desc good = describe_problem(PROBLEM);
+    const tw_fft_desc good = describe_problem(PROBLEM, NULL);
     assert_fails(tw_fft_create(NULL, &fft), TW_ERR_ARGUMENT, "NULL");
     assert_fails(tw_fft_create(&good, NULL), TW_ERR_ARGUMENT, "NULL");
     assert_fails(tw_fft_forward(NULL, &fft, &fft, NULL), TW_ERR_ARGUMENT, "NULL");
@@ -104,12 +104,13 @@ TEST(a_bad_buffer_is_reported_on_every_rank, .parts = 2, .processes = 3)
     const char *words = part ? "memory" : "NULL";
     fixture f = fixture_open((setup){.problem = PROBLEM});
     trial t = trial_open(&f, FORWARD, 0);
-    assert_ok(tw_team_agree(f.desc.team, TW_OK, NULL));
+    /* The others may learn of it as early as the end of this barrier, or only once they wait. */
+    tw_team_agree(f.desc.team, TW_OK, NULL);
     if (f.first_rank == 1) {
         void *bad = part ? foreign_memory() : NULL;
         assert_fails(tw_fft_forward(f.fft, bad, bad, NULL), TW_ERR_ARGUMENT, words);
     } else {
-        trial_enqueue(&t, NULL); /* may or may not know yet */
+        trial_enqueue(&t, NULL);
     }
     assert_fails(tw_stream_sync(f.devices[0], NULL), TW_ERR_PEER, words);
     assert_fails(tw_team_status(f.desc.team), TW_ERR_PEER, "rank 1");
@@ -128,12 +129,10 @@ TEST(ranks_that_disagree_are_told_so, .processes = 3)
     tw_fft_desc desc;
     tw_fft *fft = NULL;
     for (int i = 0; i < TW_LENGTH(dissent); i++) {
-        desc = describe_problem(dissenter ? dissent[i] : PROBLEM);
-        desc.team = team;
+        desc = describe_problem(dissenter ? dissent[i] : PROBLEM, team);
         assert_fails(tw_fft_create(&desc, &fft), TW_ERR_MISMATCH, "disagree");
     }
-    desc = describe_problem(PROBLEM);
-    desc.team = team;
+    desc = describe_problem(PROBLEM, team);
     desc.norm = dissenter ? TW_FFT_NORM_ORTHO : TW_FFT_NORM_NONE;
     assert_fails(tw_fft_create(&desc, &fft), TW_ERR_MISMATCH, "disagree");
     desc.shape[0] = dissenter ? 0 : 12;
@@ -146,9 +145,8 @@ TEST(ranks_that_disagree_are_told_so, .processes = 3)
 /* Its windows would take terabytes. */
 static void run_out_of_memory(tw_team *team)
 {
-    tw_fft_desc desc = describe_problem("r2c f32 12x10x18 batch=4000000000");
+    tw_fft_desc desc = describe_problem("r2c f32 12x10x18 batch=4000000000", team);
     tw_fft *fft;
-    desc.team = team;
     assert_fails(tw_fft_create(&desc, &fft), TW_ERR_MEMORY, "memory");
 }
 

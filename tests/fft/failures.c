@@ -16,9 +16,9 @@ typedef struct {
 } job;
 
 /* Returns once every process has had a good run, and is ready for another. */
-static void start(job *j, tw_route route)
+static void start(job *j, const char *problem, tw_route route)
 {
-    j->fixture = fixture_open((setup){PROBLEM, .route = route});
+    j->fixture = fixture_open((setup){problem, .route = route});
     assert_ok(tw_stream_create(j->fixture.devices[0], &j->stream));
     check_both_ways(&j->fixture, j->stream);
     j->trial = trial_open(&j->fixture, FORWARD, 0);
@@ -45,22 +45,21 @@ static void run_without_victim(const job *j, const char *words)
 TEST(a_rank_is_killed_while_its_peers_wait, .parts = 2, .processes = PROCESSES, .kills = true)
 {
     job j;
-    start(&j, (tw_route)part);
+    start(&j, PROBLEM, (tw_route)part);
     if (j.fixture.first_rank == VICTIM) {
         usleep(LATE_MICROSECONDS);
         raise(SIGKILL);
     }
     run_without_victim(&j, "exited");
     finish(&j);
-    /* The device is as good as new. */
-    tw_device *device = test_device(0);
-    assert_ok(tw_stream_sync(device, NULL));
+    /* With the team gone, the device is healthy again. */
+    assert_ok(tw_stream_sync(test_device(0), NULL));
 }
 
 TEST(a_rank_leaves_before_a_run, .processes = PROCESSES)
 {
     job j;
-    start(&j, TW_ROUTE_MAPPED);
+    start(&j, PROBLEM, TW_ROUTE_MAPPED);
     if (j.fixture.first_rank != VICTIM) {
         usleep(LATE_MICROSECONDS);
         run_without_victim(&j, "exited");
@@ -70,12 +69,11 @@ TEST(a_rank_leaves_before_a_run, .processes = PROCESSES)
 
 TEST(a_rank_exits_before_a_plan_is_made, .processes = PROCESSES)
 {
-    tw_fft_desc desc = describe_problem(PROBLEM);
+    const tw_fft_desc desc = describe_problem(PROBLEM, open_team("0", TW_ROUTE_MAPPED));
     tw_fft *fft;
-    desc.team = open_team("0", TW_ROUTE_MAPPED);
     if (tw_team_rank(desc.team) == VICTIM)
         _exit(0);
-    assert_fails(tw_fft_create(&desc, &fft), TW_ERR_PEER, "rank 1");
+    assert_fails(tw_fft_create(&desc, &fft), TW_ERR_PEER, "1 has exited");
     tw_team_destroy(desc.team);
 }
 
@@ -83,7 +81,7 @@ TEST(a_rank_stops, .processes = PROCESSES)
 {
     job j;
     test_setenv("TILEWAVE_TIMEOUT", "1");
-    start(&j, TW_ROUTE_MAPPED);
+    start(&j, PROBLEM, TW_ROUTE_MAPPED);
     if (j.fixture.first_rank == VICTIM)
         raise(SIGSTOP);
     /* Once it is woken, the victim too learns that the team gave up on it. */
@@ -92,10 +90,11 @@ TEST(a_rank_stops, .processes = PROCESSES)
     finish(&j);
 }
 
+/* The whole spectrum is rank 0's, so it is still at work when the others are done. */
 TEST(a_rank_that_finishes_early_fails_nobody, .parts = 2, .processes = PROCESSES)
 {
     job j;
-    start(&j, (tw_route)part);
+    start(&j, "c2c f32 1024x1x64", (tw_route)part);
     assert_ok(trial_enqueue(&j.trial, j.stream));
     if (j.fixture.first_rank == VICTIM) {
         assert_ok(tw_stream_sync(j.fixture.devices[0], j.stream));

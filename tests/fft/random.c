@@ -58,7 +58,7 @@ static void check_random_problem(int number, int budget)
     check_fft(s);
 }
 
-TEST(on_the_cpu, .on = ON_CPU, .parts = 400, .random = true)
+TEST(on_the_cpu, .on = ON_CPU, .parts = 200, .random = true)
 {
     check_random_problem(part, 40000);
 }

@@ -182,7 +182,7 @@ TEST(two_live_teams_are_independent, .processes = 3)
 TEST(a_plan_explains_itself_as_its_preview_does)
 {
     fixture f = fixture_open((setup){.problem = PROBLEM " ranks=3"});
-    const tw_fft_desc desc = describe_problem(PROBLEM);
+    const tw_fft_desc desc = describe_problem(PROBLEM, NULL);
     char *described = NULL, *previewed = NULL;
     assert_ok(tw_fft_describe(f.fft, &described));
     assert_ok(tw_fft_preview(&desc, 3, &previewed));

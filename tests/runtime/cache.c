@@ -150,7 +150,7 @@ TEST(a_size_of_zero_turns_it_off, .on = ON_GPUS)
 
 TEST(a_bad_size_is_refused, .on = ON_GPUS)
 {
-    const tw_fft_desc desc = describe_problem("c2c f32 4");
+    const tw_fft_desc desc = describe_problem("c2c f32 4", NULL);
     tw_fft *fft;
     test_setenv("TILEWAVE_CACHE_MIB", "lots");
     assert_fails(tw_fft_create(&desc, &fft), TW_ERR_ARGUMENT, "TILEWAVE_CACHE_MIB");

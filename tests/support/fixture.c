@@ -14,10 +14,11 @@ static problem parse(const char *text)
     return parsed;
 }
 
-tw_fft_desc describe_problem(const char *text)
+tw_fft_desc describe_problem(const char *text, tw_team *team)
 {
     tw_fft_desc desc = parse(text).desc;
-    desc.device = test_device(0);
+    desc.team = team;
+    desc.device = team ? NULL : test_device(0);
     return desc;
 }
 

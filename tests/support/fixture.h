@@ -29,7 +29,7 @@ void fixture_close(fixture *f);
 /* A team of the job's processes, to which this one brings a rank for each digit of `devices`. */
 tw_team *open_team(const char *devices, tw_route route);
 
-/* The description that a problem string gives, on device 0 and without a team. */
-tw_fft_desc describe_problem(const char *text);
+/* The description that a problem string gives, on a team or else on device 0. */
+tw_fft_desc describe_problem(const char *text, tw_team *team);
 
 #endif

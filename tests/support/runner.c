@@ -104,11 +104,22 @@ static int restore_environment(void **state)
     return 0;
 }
 
+static void close_devices(void)
+{
+    for (int i = 0; i < DEVICES; i++)
+        tw_device_close(devices[i]);
+}
+
 static void run_instance(void **state)
 {
     instance *one = *state;
     alarm((unsigned)strtoul(options.timeout, NULL, 10));
-    if (one->test->processes <= 1 || options.copy) {
+    if (options.copy) {
+        one->test->body(one->part);
+        close_devices();
+        exit(EXIT_SUCCESS); /* before cmocka reports it: a copy speaks only of failures */
+    }
+    if (one->test->processes <= 1) {
         one->test->body(one->part);
         return;
     }
@@ -192,9 +203,10 @@ static int run(instance *chosen, int count)
     const int failures = _cmocka_run_group_tests(options.device, units, (size_t)count, NULL, NULL);
     free(units);
     /* A failed test leaves its plans behind, and they must not outlive their device. */
-    for (int i = 0; i < DEVICES && !failures; i++)
-        tw_device_close(devices[i]);
-    return failures ? EXIT_FAILURE : skips == count ? EXIT_SKIP : EXIT_SUCCESS;
+    if (failures)
+        return EXIT_FAILURE;
+    close_devices();
+    return skips == count ? EXIT_SKIP : EXIT_SUCCESS;
 }
 
 static long number_or_zero(const char *text)
