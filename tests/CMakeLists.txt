@@ -72,5 +72,9 @@ else()
   tilewave_add_skip(comm/mpi comm "MPI is not installed")
 endif()
 
+# The benchmark fails if a result differs from its peer's.
+add_labelled_test(bench:cpu "bench;cpu" tilewave-bench --device cpu "fft c2c f32 12x10 threads=1"
+                  "fft c2r f64 9x7x10 batch=3 place=out threads=1")
+
 add_labelled_test(layers core ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P
                   ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)

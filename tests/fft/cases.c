@@ -73,6 +73,7 @@ TEST(a_copy_follows_a_run_on_a_busy_stream)
     char *early = host_array(BYTES, 1), *late = host_array(BYTES, 1);
     gate g;
     gate_create(&g, f.devices[0]);
+    gate_shut(&g);
     assert_ok(trial_enqueue(&t, g.stream));
     gate_open(&g);
     assert_ok(tw_copy(f.devices[0], early, t.to[0], BYTES, g.stream));

@@ -131,6 +131,8 @@ TEST(one_plan_on_two_streams, .parts = TW_LENGTH(sharing_scratch))
     open_runs(&f, runs);
     gate_create(&gates[0], f.devices[0]);
     gate_create(&gates[1], f.devices[0]);
+    gate_shut(&gates[0]);
+    gate_shut(&gates[1]);
     for (int i = 0; i < RUNS; i++) {
         assert_ok(trial_enqueue(&runs[i], gates[i % 2].stream));
         if (i == 1) {

@@ -84,6 +84,7 @@ TEST(a_stream_runs_its_work_in_order)
 
     gate g;
     gate_create(&g, device);
+    gate_shut(&g);
     for (int i = 0; i < STEPS; i++) {
         assert_ok(tw_copy(device, slots + i + 1, slots + i, sizeof sent, g.stream));
         if (i == STEPS / 10)

@@ -15,8 +15,12 @@ void gate_create(gate *g, tw_device *device)
     assert_ok(tw_host_share(bytes, &fd));
     assert_ok(device->ops->map(device, TW_MEMORY_HOST, fd, bytes, &g->flag));
     close(fd);
+}
+
+void gate_shut(gate *g)
+{
     g->wait = (tw_flag_op){.flag = (uint32_t *)g->flag.address, .value = 1, .wait = true};
-    assert_ok(device->ops->stream_flags(device, &g->wait, 1, g->stream));
+    assert_ok(g->device->ops->stream_flags(g->device, &g->wait, 1, g->stream));
 }
 
 void gate_open(const gate *g)

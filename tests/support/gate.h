@@ -12,8 +12,10 @@ typedef struct {
     tw_flag_op wait;
 } gate;
 
-/* Makes the stream, with the gate shut. The struct must not move afterwards. */
 void gate_create(gate *g, tw_device *device);
+
+/* Once only. Until the gate is opened, CUDA may block in any call that creates or frees. */
+void gate_shut(gate *g);
 void gate_open(const gate *g);
 void gate_destroy(gate *g);
 
