@@ -1,21 +1,36 @@
-/* The CPU's engine: it turns a pass into sweeps and shares their work among threads. */
+/* The CPU's engine: it turns a pass into sweeps, and gives each thread an even share of their
+ * panels or planes. The shares are fixed, so a thread finds its data where the last pass left it.
+ *
+ * A thread's scratch holds its tiles, then a plane if it needs one, then a table for the peers. */
 #include "fft/engine.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "core/size.h"
 #include "fft/cpu/sweep.h"
 #include "fft/map.h"
 #include "runtime/cpu/cpu.h"
 
-enum { MAX_LENGTH = 4096, ALIGNMENT = 256, POINTS_PER_THREAD = 8192 };
+#define MAX_SCRATCH (24 * TW_MIB)
+#define MAX_TILE TW_MIB        /* longer lines are split */
+#define MAX_PLANE (4 * TW_MIB) /* larger ones do not stay in a thread's share of the cache */
+#define BYTES_PER_THREAD (64 * TW_KIB) /* less is not worth waking a thread for */
+
+enum {
+    ALWAYS_FITS = 32,
+    PLANES_PER_THREAD = 4, /* fewer leave threads idle, unless they divide evenly */
+    SCRATCH_ALIGNMENT = 256
+};
 
 typedef struct {
     tw_routine base;
-    tw_cpu_sweep sweep;
+    tw_cpu_sweep sweep[2];
+    int sweeps; /* none for a map */
     int threads;
-    int64_t tasks, thread_bytes;
+    int64_t tasks; /* panels, planes or results, to share among them */
+    int64_t work_bytes, plane_bytes, peers_bytes; /* each thread's scratch */
     char *tables;
 } cpu_routine;
 
@@ -26,30 +41,138 @@ typedef struct {
 
 static tw_status find_kernels(tw_type type, const tw_cpu_kernels **kernels)
 {
-    static const tw_cpu_kernels *const table[][2] = {
-        [TW_ISA_BASELINE] = {&tw_cpu_baseline_f64, &tw_cpu_baseline_f32},
+    static const tw_cpu_kernels *const table[TW_ISA_AVX512 + 1][2] = {
+        [TW_ISA_BASELINE] = {[TW_F32] = &tw_cpu_baseline_f32, [TW_F64] = &tw_cpu_baseline_f64},
 #ifdef __x86_64__
-        [TW_ISA_AVX2] = {&tw_cpu_avx2_f64, &tw_cpu_avx2_f32},
-        [TW_ISA_AVX512] = {&tw_cpu_avx512_f64, &tw_cpu_avx512_f32},
+        [TW_ISA_AVX2] = {[TW_F32] = &tw_cpu_avx2_f32, [TW_F64] = &tw_cpu_avx2_f64},
+        [TW_ISA_AVX512] = {[TW_F32] = &tw_cpu_avx512_f32, [TW_F64] = &tw_cpu_avx512_f64},
 #endif
     };
     tw_isa isa;
     TW_TRY(tw_cpu_isa(&isa));
-    *kernels = table[isa][type == TW_F32];
+    *kernels = table[isa][type];
     return TW_OK;
+}
+
+static int64_t count_planes(const tw_pass *pass)
+{
+    return tw_step_lines(pass->step) / pass->step->count[0];
+}
+
+static int64_t data_bytes(const tw_target *target, const tw_step *step, int64_t lines)
+{
+    return lines * step->n * tw_complex_size(target->type);
+}
+
+static int useful_threads(const tw_target *target, const tw_step *step)
+{
+    const int64_t bytes = data_bytes(target, step, tw_step_lines(step));
+    return (int)tw_max(1, tw_min(target->threads, bytes / BYTES_PER_THREAD));
 }
 
 static bool cpu_fits(const tw_target *target, const tw_step *step)
 {
-    (void)target;
-    return step->n <= MAX_LENGTH;
+    const tw_cpu_kernels *kernels;
+    if (step->n <= ALWAYS_FITS || find_kernels(target->type, &kernels) != TW_OK)
+        return true; /* `create` reports a bad setting */
+    if (data_bytes(target, step, kernels->lanes) > MAX_TILE)
+        return false;
+    /* Splitting fills idle lanes, but adds a pass. */
+    return 2 * tw_step_lines(step) > kernels->lanes ||
+           step->n < (int64_t)kernels->lanes * kernels->lanes * 4 || step->twist;
 }
 
 static bool cpu_fuses(const tw_target *target, const tw_pass *pass)
 {
-    (void)target;
-    (void)pass;
-    return false;
+    const tw_cpu_kernels *kernels;
+    if (find_kernels(target->type, &kernels) != TW_OK)
+        return false;
+    const tw_step *step = pass->step;
+    const int64_t planes = count_planes(pass), threads = useful_threads(target, step);
+    const bool fills_lanes = tw_min(step[0].count[0], step[1].count[0]) >= kernels->lanes;
+    const bool fills_threads = planes % threads == 0 || planes >= PLANES_PER_THREAD * threads;
+    const int64_t bytes = data_bytes(target, step, step->count[0]);
+    return fills_lanes && fills_threads && bytes <= tw_min(MAX_PLANE, MAX_SCRATCH / 2 / threads);
+}
+
+static bool is_same_place(const tw_place *a, const tw_place *b)
+{
+    return a->buffer == b->buffer && a->offset == b->offset;
+}
+
+/* Moves the middle of a pass over planes into scratch, and returns its size. Its rows are an odd
+ * number of cache lines apart, so a column spreads over all the cache's sets. */
+static int64_t use_own_plane(tw_type type, tw_step step[2])
+{
+    const int rows = step[1].src.view.form == TW_FORM_COMPLEX ? 0 : 1;
+    tw_view *middle[2] = {&step[0].dst.view, &step[1].src.view};
+    const int64_t per_line = TW_CPU_CACHE_LINE / tw_complex_size(type);
+    const int64_t pitch = (tw_ceil_div(step[!rows].count[0], per_line) | 1) * per_line;
+    *middle[rows] = (tw_view){middle[rows]->form, 1, {pitch}};
+    *middle[!rows] = (tw_view){TW_FORM_COMPLEX, pitch, {1}};
+    return step[rows].count[0] * pitch * tw_complex_size(type);
+}
+
+static int64_t thread_bytes(const cpu_routine *routine)
+{
+    return routine->work_bytes + routine->plane_bytes + routine->peers_bytes;
+}
+
+static void plan_sweeps(cpu_routine *routine, const tw_cpu_kernels *kernels)
+{
+    const tw_pass *pass = &routine->base.pass;
+    const tw_type type = routine->base.target.type;
+    const bool planes = pass->kind == TW_PASS_PLANES;
+    tw_step step[2] = {pass->step[0], pass->step[1]};
+    if (planes && (!is_same_place(&step[0].dst, &step[1].dst)))
+        routine->plane_bytes = tw_round_up(use_own_plane(type, step), SCRATCH_ALIGNMENT);
+    routine->sweeps = tw_pass_steps(pass);
+    for (int s = 0; s < routine->sweeps; s++) {
+        tw_cpu_sweep *sweep = &routine->sweep[s];
+        *sweep = (tw_cpu_sweep){.kernels = kernels,
+                                .type = type,
+                                .step = step[s],
+                                .inverse = pass->inverse,
+                                .scale = s + 1 == routine->sweeps ? pass->scale : 1,
+                                .in_plane = planes,
+                                .max_bytes = MAX_SCRATCH / 2 / routine->threads};
+        tw_cpu_sweep_plan(sweep);
+        routine->work_bytes =
+            tw_max(routine->work_bytes, tw_round_up(sweep->work_bytes, SCRATCH_ALIGNMENT));
+        routine->base.table_bytes += tw_cpu_sweep_tables(sweep, NULL);
+        if (step[s].dst.buffer == TW_BUFFER_PEERS)
+            routine->peers_bytes =
+                tw_round_up((step[s].n + 1) * (int64_t)sizeof(tw_cpu_address), SCRATCH_ALIGNMENT);
+    }
+    routine->tasks = planes ? count_planes(pass) : routine->sweep->panels;
+    const int64_t affordable = tw_max(1, MAX_SCRATCH / thread_bytes(routine));
+    routine->threads = (int)tw_min(routine->threads, tw_min(routine->tasks, affordable));
+    routine->base.scratch_bytes = routine->threads * thread_bytes(routine);
+}
+
+TW_PRINTF(2) static void describe(cpu_routine *routine, const char *format, ...)
+{
+    char *method = routine->base.method;
+    const size_t used = strlen(method);
+    va_list args;
+    va_start(args, format);
+    vsnprintf(method + used, sizeof routine->base.method - used, format, args);
+    va_end(args);
+}
+
+static void describe_method(cpu_routine *routine)
+{
+    for (int s = 0; s < routine->sweeps; s++) {
+        const tw_cpu_sweep *sweep = &routine->sweep[s];
+        describe(routine, "%sradix %d", s ? "then " : "", sweep->stage[0].radix);
+        for (int i = 1; i < sweep->stages && sweep->stage[i].radix > 1; i++)
+            describe(routine, "x%d", sweep->stage[i].radix);
+        describe(routine, " on %d lines at a time, ",
+                 sweep->tile_bytes ? (int)tw_min(sweep->width, sweep->run) : sweep->kernels->lanes);
+    }
+    if (routine->sweeps)
+        describe(routine, "%d lanes, ", routine->sweep->kernels->lanes);
+    describe(routine, "%d thread%s", routine->threads, routine->threads == 1 ? "" : "s");
 }
 
 static tw_status cpu_create(const tw_target *target, const tw_pass *pass, tw_routine **made)
@@ -60,21 +183,12 @@ static tw_status cpu_create(const tw_target *target, const tw_pass *pass, tw_rou
     if (!routine)
         return tw_fail_memory();
     routine->base = (tw_routine){.target = *target, .pass = *pass};
-    const tw_step *step = pass->step;
-    routine->threads =
-        (int)tw_max(1, tw_min(target->threads, tw_step_lines(step) * step->n / POINTS_PER_THREAD));
-    if (pass->kind != TW_PASS_MAP) {
-        routine->sweep = (tw_cpu_sweep){.kernels = kernels,
-                                        .type = target->type,
-                                        .step = *step,
-                                        .inverse = pass->inverse,
-                                        .scale = pass->scale};
-        tw_cpu_sweep_plan(&routine->sweep);
-        routine->thread_bytes = tw_round_up(routine->sweep.work_bytes, ALIGNMENT);
-        routine->base.scratch_bytes = routine->threads * routine->thread_bytes;
-        routine->base.table_bytes = tw_cpu_sweep_tables(&routine->sweep, NULL);
-    }
-    snprintf(routine->base.method, sizeof routine->base.method, "%d lanes", kernels->lanes);
+    routine->threads = useful_threads(target, pass->step);
+    if (pass->kind == TW_PASS_MAP)
+        routine->tasks = tw_map_arguments(pass, &(tw_operands){0}).results;
+    else
+        plan_sweeps(routine, kernels);
+    describe_method(routine);
     *made = &routine->base;
     return TW_OK;
 }
@@ -84,40 +198,82 @@ static tw_status cpu_load(tw_routine *base)
     cpu_routine *routine = (cpu_routine *)base;
     if (base->table_bytes == 0)
         return TW_OK;
-    routine->tables = malloc((size_t)base->table_bytes);
-    if (!routine->tables)
+    char *table = routine->tables = aligned_alloc(TW_CPU_CACHE_LINE, (size_t)base->table_bytes);
+    if (!table)
         return tw_fail_memory();
-    tw_cpu_sweep_tables(&routine->sweep, routine->tables);
+    for (int s = 0; s < routine->sweeps; s++)
+        table += tw_cpu_sweep_tables(&routine->sweep[s], table);
     return TW_OK;
+}
+
+/* The buffers of a thread, as if the pass were one sweep. */
+static tw_cpu_buffers find_buffers(const cpu_run *run, int thread)
+{
+    const cpu_routine *routine = run->routine;
+    const tw_cpu_sweep *last = &routine->sweep[routine->sweeps - 1];
+    tw_cpu_buffers buffers = {(tw_cpu_address)run->operands.src, (tw_cpu_address)run->operands.dst,
+                              last->dst.points,
+                              (char *)run->operands.scratch + thread * thread_bytes(routine)};
+    if (routine->peers_bytes) {
+        const tw_cpu_address *peers = run->operands.dst;
+        tw_cpu_address *points =
+            (tw_cpu_address *)(buffers.work + routine->work_bytes + routine->plane_bytes);
+        for (int64_t i = 0; i < tw_form_elements(last->dst.format.form, last->step.n); i++)
+            points[i] = peers[tw_cpu_sweep_output(last, i)];
+        buffers.dst = 0;
+        buffers.dst_points = points;
+    }
+    return buffers;
+}
+
+static void run_planes(const cpu_run *run, const tw_cpu_buffers *whole, int64_t begin, int64_t end)
+{
+    const cpu_routine *routine = run->routine;
+    const tw_cpu_sweep *sweep = routine->sweep;
+    const void *middle =
+        routine->plane_bytes ? whole->work + routine->work_bytes : run->operands.mid;
+    tw_cpu_buffers buffers[2] = {*whole, *whole};
+    buffers[0].dst = buffers[1].src = (tw_cpu_address)middle;
+    buffers[0].dst_points = sweep[0].dst.points;
+    for (int64_t plane = begin; plane < end; plane++) {
+        for (int s = 0; s < 2; s++) {
+            const int64_t panels = sweep[s].panels_per_run;
+            tw_cpu_sweep_run(&sweep[s], &buffers[s], plane * panels, (plane + 1) * panels);
+        }
+    }
 }
 
 static void run_share(const cpu_run *run, int thread)
 {
     const cpu_routine *routine = run->routine;
     const tw_pass *pass = &routine->base.pass;
-    const int threads = routine->threads;
+    const int64_t share = routine->tasks / routine->threads,
+                  extra = routine->tasks % routine->threads;
+    const int64_t begin = thread * share + tw_min(thread, extra),
+                  end = begin + share + (thread < extra);
     if (pass->kind == TW_PASS_MAP) {
         const tw_map_args map = tw_map_arguments(pass, &run->operands);
-        (routine->base.target.type == TW_F32 ? tw_cpu_map_f32 : tw_cpu_map_f64)(
-            &map, map.results * thread / threads, map.results * (thread + 1) / threads);
+        (routine->base.target.type == TW_F32 ? tw_cpu_map_f32 : tw_cpu_map_f64)(&map, begin, end);
         return;
     }
-    const bool peers = pass->step[0].dst.buffer == TW_BUFFER_PEERS;
-    const tw_cpu_buffers buffers = {(tw_cpu_address)run->operands.src,
-                                    peers ? 0 : (tw_cpu_address)run->operands.dst,
-                                    peers ? run->operands.dst : NULL,
-                                    (char *)run->operands.scratch + thread * routine->thread_bytes};
-    const int64_t panels = routine->sweep.panels;
-    tw_cpu_sweep_run(&routine->sweep, &buffers, panels * thread / threads,
-                     panels * (thread + 1) / threads);
+    const tw_cpu_buffers buffers = find_buffers(run, thread);
+    if (pass->kind == TW_PASS_PLANES)
+        run_planes(run, &buffers, begin, end);
+    else
+        tw_cpu_sweep_run(routine->sweep, &buffers, begin, end);
 }
 
-static void run_task(const void *args)
+/* A loop over the shares is right however many threads OpenMP grants. */
+static void run_shares(const void *args)
 {
     const cpu_run *run = args;
     const int threads = run->routine->threads;
+    if (threads == 1) {
+        run_share(run, 0);
+        return;
+    }
 #ifdef _OPENMP
-#pragma omp parallel for num_threads(threads) if (threads > 1)
+#pragma omp parallel for num_threads(threads) schedule(static)
 #endif
     for (int thread = 0; thread < threads; thread++)
         run_share(run, thread);
@@ -127,7 +283,7 @@ static tw_status cpu_enqueue(const tw_routine *routine, const tw_operands *opera
                              tw_stream stream)
 {
     const cpu_run run = {(const cpu_routine *)routine, *operands};
-    tw_cpu_enqueue(stream, run_task, &run, sizeof run);
+    tw_cpu_enqueue(stream, run_shares, &run, sizeof run);
     return TW_OK;
 }
 
@@ -137,5 +293,11 @@ static void cpu_destroy(tw_routine *routine)
     free(routine);
 }
 
-const tw_engine tw_cpu_engine = {cpu_fits, cpu_fuses,   cpu_create,
-                                 cpu_load, cpu_enqueue, cpu_destroy};
+const tw_engine tw_cpu_engine = {
+    .fits = cpu_fits,
+    .fuses = cpu_fuses,
+    .create = cpu_create,
+    .load = cpu_load,
+    .run = cpu_enqueue,
+    .destroy = cpu_destroy,
+};

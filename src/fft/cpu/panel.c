@@ -1,84 +1,123 @@
-/* Runs a sweep, one panel at a time. A panel is read whole before any of it is written, so its
- * tiles may overlap even in place. */
-#include "core/size.h"
+/* Runs a sweep, one panel at a time.
+ *
+ * Lanes that have no line of their own repeat another lane's, and store the same results again. So
+ * no kernel needs a mask. That is safe in place because a line is repeated only within one tile, or
+ * within a panel that is read whole before any of it is written. */
 #include "fft/cpu/sweep.h"
-#include "fft/roots.h"
 
-static tw_cpu_address line_offset(const tw_cpu_sweep *sweep, const tw_view *view, int64_t line)
+typedef struct {
+    tw_cpu_lines src, dst;
+    tw_cpu_twist twist;
+} tile_lines;
+
+static tw_cpu_position move(const tw_cpu_sweep *sweep, tw_cpu_position at, int loop, int64_t by)
 {
-    int64_t offset = 0;
-    for (int loop = 0; line > 0; loop++) {
-        offset += line % sweep->step.count[loop] * view->stride[loop];
-        line /= sweep->step.count[loop];
+    at.src += by * sweep->step.src.view.stride[loop] * sweep->src.element_bytes;
+    at.dst += by * sweep->step.dst.view.stride[loop] * sweep->dst.element_bytes;
+    at.twist += loop == sweep->step.twist_loop ? by : 0;
+    return at;
+}
+
+tw_cpu_position tw_cpu_sweep_locate(const tw_cpu_sweep *sweep, int64_t line)
+{
+    const int64_t *count = sweep->step.count;
+    tw_cpu_position at = {0};
+    int loop = 0;
+    for (; line >= count[loop]; line /= count[loop++])
+        at = move(sweep, at, loop, line % count[loop]);
+    return move(sweep, at, loop, line);
+}
+
+/* Gives each lane a line, from `first` on and short of `end`. */
+static void assign_lanes(const tw_cpu_sweep *sweep, const tw_cpu_buffers *buffers, int64_t first,
+                         int64_t end, tile_lines *lines)
+{
+    const int lanes = sweep->kernels->lanes;
+    const int64_t count = sweep->step.count[0];
+    const bool regular =
+        first + lanes <= end && (first < count ? first : first % count) + lanes <= count;
+    const tw_cpu_position next = move(sweep, (tw_cpu_position){0}, 0, 1);
+    tw_cpu_position at = tw_cpu_sweep_locate(sweep, first);
+    for (int i = 0; i < lanes; i++) {
+        lines->src.line[i] = buffers->src + at.src;
+        lines->dst.line[i] = buffers->dst + at.dst;
+        lines->twist.index[i] = at.twist;
+        if (regular)
+            at = (tw_cpu_position){at.src + next.src, at.dst + next.dst, at.twist + next.twist};
+        else if (first + i + 1 < end)
+            at = tw_cpu_sweep_locate(sweep, first + i + 1);
     }
-    return offset * tw_cpu_element_bytes(sweep->type, view->form);
+    lines->twist.spread = regular ? sweep->twist.spread : NULL;
+}
+
+/* All the stages that work on one tile, which prefetch the next tile's lines from `ahead` on. */
+static void run_tile(const tw_cpu_sweep *sweep, const tile_lines *lines, char *tile,
+                     tw_cpu_address ahead)
+{
+    const tw_cpu_kernels *kernels = sweep->kernels;
+    const tw_cpu_stage *stage = sweep->stage, *last = stage + sweep->stages - 1;
+    const int64_t share =
+        sweep->step.n * kernels->lanes * tw_complex_size(sweep->type) / TW_CPU_PREFETCH_STAGES;
+    if (sweep->src.access == TW_CPU_ALONG) {
+        kernels->radix[stage->radix].first_along(stage, &lines->src, tile, ahead);
+    } else if (sweep->src.access == TW_CPU_TILE) {
+        kernels->load(&sweep->src.format, &lines->src, tile);
+        kernels->radix[stage->radix].first(stage, tile, ahead);
+    }
+    ahead += share;
+    while (++stage < last)
+        kernels->radix[stage->radix].later(stage, tile, ahead);
+    if (sweep->step.twist)
+        kernels->twist(&lines->twist, tile);
+    if (sweep->dst.access == TW_CPU_ALONG) {
+        kernels->radix[last->radix].last_along(last, &lines->dst, tile, ahead);
+    } else if (sweep->dst.access == TW_CPU_TILE) {
+        kernels->radix[last->radix].later(last, tile, ahead);
+        kernels->store(&sweep->dst.format, &lines->dst, tile);
+    }
 }
 
 static void run_panel(const tw_cpu_sweep *sweep, const tw_cpu_buffers *buffers, int64_t first,
-                      int64_t lines)
+                      int64_t end, tile_lines *lines)
 {
     const tw_cpu_kernels *kernels = sweep->kernels;
-    const tw_step *step = &sweep->step;
-    const tw_view *src = &step->src.view, *dst = &step->dst.view;
-    const tw_cpu_stage *head = sweep->stage, *tail = head + sweep->stages - 1;
-    const tw_cpu_address *dst_points = buffers->peers ? buffers->peers : sweep->dst_points;
-    const int lanes = kernels->lanes;
-    if (sweep->reads_panels) {
-        const tw_cpu_panel panel = {buffers->src + line_offset(sweep, src, first),
-                                    sweep->src_points, lines, buffers->work, sweep->tile_bytes};
-        kernels->radix[head->radix].read(head, &panel);
+    const tw_cpu_side *src = &sweep->src, *dst = &sweep->dst;
+    const tw_cpu_stage *head = sweep->stage, *last = head + sweep->stages - 1;
+    const bool reads = src->access == TW_CPU_ACROSS, writes = dst->access == TW_CPU_ACROSS;
+    const int64_t tile_stride = move(sweep, (tw_cpu_position){0}, 0, kernels->lanes).src;
+    const tw_cpu_position start = tw_cpu_sweep_locate(sweep, first);
+    if (reads) {
+        const tw_cpu_panel panel = {
+            buffers->src + start.src, src->points, end - first,    buffers->work,
+            sweep->tile_bytes,        src->ahead,  src->step_bytes};
+        kernels->radix[head->radix].first_across(head, &panel);
     }
-    int64_t line[TW_CPU_MAX_LANES];
-    for (int64_t at = 0; at < lines && !sweep->reads_panels; at += lanes) {
-        char *tile = buffers->work + at / lanes * sweep->tile_bytes;
-        tw_cpu_lines from = {{0},     sweep->src_points, src->step == 1,      src->form,
-                             step->n, sweep->slot,       sweep->packing_roots};
-        for (int i = 0; i < lanes; i++)
-            from.line[i] =
-                buffers->src +
-                line_offset(sweep, src,
-                            first + tw_min(tw_max(0, tw_min(at, lines - lanes)) + i, lines - 1));
-        kernels->load(&from, tile);
-        kernels->radix[head->radix].first(head, tile);
+    char *tile = buffers->work;
+    for (int64_t line = first; line < end; line += kernels->lanes, tile += sweep->tile_bytes) {
+        if (!reads || !writes || sweep->step.twist)
+            assign_lanes(sweep, buffers,
+                         reads || writes ? tw_min(line, end - kernels->lanes) : line, end, lines);
+        run_tile(sweep, lines, tile,
+                 reads ? (tw_cpu_address)tile : lines->src.line[0] + tile_stride);
     }
-    for (int64_t at = 0; at < lines; at += lanes) {
-        char *tile = buffers->work + at / lanes * sweep->tile_bytes;
-        for (const tw_cpu_stage *stage = head + 1; stage <= tail - sweep->writes_panels; stage++)
-            kernels->radix[stage->radix].later(stage, tile);
-        if (sweep->writes_panels)
-            continue;
-        for (int i = 0; i < lanes; i++)
-            line[i] = first + tw_min(tw_max(0, tw_min(at, lines - lanes)) + i, lines - 1);
-        if (step->twist) {
-            tw_cpu_twist twist = {
-                step->n, {0}, sweep->twist_roots, tw_split_roots_bits(step->twist)};
-            int64_t inner = 1;
-            for (int loop = 0; loop < step->twist_loop; loop++)
-                inner *= step->count[loop];
-            for (int i = 0; i < lanes; i++)
-                twist.index[i] = line[i] / inner % step->count[step->twist_loop];
-            kernels->twist(&twist, tile);
-        }
-        tw_cpu_lines to = {
-            {0},         dst_points,          dst->step == 1 && !buffers->peers, dst->form, step->n,
-            sweep->slot, sweep->packing_roots};
-        for (int i = 0; i < lanes; i++)
-            to.line[i] = buffers->dst + line_offset(sweep, dst, line[i]);
-        kernels->store(&to, tile);
-    }
-    if (sweep->writes_panels) {
-        const tw_cpu_panel panel = {buffers->dst + line_offset(sweep, dst, first), dst_points,
-                                    lines, buffers->work, sweep->tile_bytes};
-        kernels->radix[tail->radix].write(tail, &panel);
+    if (writes) {
+        const tw_cpu_panel panel = {
+            buffers->dst + start.dst, buffers->dst_points, end - first,    buffers->work,
+            sweep->tile_bytes,        dst->ahead,          dst->step_bytes};
+        kernels->radix[last->radix].last_across(last, &panel);
     }
 }
 
 void tw_cpu_sweep_run(const tw_cpu_sweep *sweep, const tw_cpu_buffers *buffers, int64_t begin,
                       int64_t end)
 {
+    tile_lines lines = {
+        {.points = sweep->src.points}, {.points = buffers->dst_points}, sweep->twist};
     for (int64_t panel = begin; panel < end; panel++) {
-        const int64_t index = panel % sweep->panels_per_run, start = index * sweep->width;
-        const int64_t lines = index + 1 < sweep->panels_per_run ? sweep->width : sweep->run - start;
-        run_panel(sweep, buffers, panel / sweep->panels_per_run * sweep->run + start, lines);
+        const int64_t run = panel / sweep->panels_per_run * sweep->run;
+        const int64_t index = panel % sweep->panels_per_run, first = run + index * sweep->width;
+        const bool ends_run = index + 1 == sweep->panels_per_run;
+        run_panel(sweep, buffers, first, ends_run ? run + sweep->run : first + sweep->width,
+                  &lines);
     }
 }

@@ -9,7 +9,9 @@ endfunction()
 target_sources(tilewave_objects PRIVATE
   ${CMAKE_CURRENT_LIST_DIR}/engine.c
   ${CMAKE_CURRENT_LIST_DIR}/panel.c
-  ${CMAKE_CURRENT_LIST_DIR}/sweep.c)
+  ${CMAKE_CURRENT_LIST_DIR}/radices.c
+  ${CMAKE_CURRENT_LIST_DIR}/sweep.c
+  ${CMAKE_CURRENT_LIST_DIR}/tables.c)
 
 tilewave_cpu_kernels(scalar)
 tilewave_cpu_kernels(baseline)

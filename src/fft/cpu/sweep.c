@@ -1,136 +1,71 @@
-/* Plans a sweep and makes its tables.
- *
- * The kernels only transform forwards. An inverse transform is the forward one of the points in
- * reverse order, which costs nothing since a table places them anyway. The scale is folded into
- * the roots of the last stage. */
+/* Plans a sweep: its stages, how each end reaches memory, and the shape of its panels. */
 #include "fft/cpu/sweep.h"
 
-#include "core/size.h"
-#include "fft/roots.h"
+/* How much of each row a panel takes. Less is lost to the latency of memory and to rows that share
+ * a cache set, and more drives the tiles out of the second cache. */
+enum { PANEL_ROW_BYTES = 512 };
 
-enum { TABLE_ALIGNMENT = 64 };
-
-static void choose_stages(tw_cpu_sweep *sweep)
+static void add_stage(tw_cpu_sweep *sweep, int radix)
 {
-    const int64_t n = sweep->step.n;
-    sweep->stages = 0;
-    for (int64_t span = 1; span < n || sweep->stages < 2;) {
-        int radix = TW_CPU_MAX_RADIX;
-        while (n / span % radix != 0)
-            radix--;
-        sweep->stage[sweep->stages++] = (tw_cpu_stage){radix, span, n / span / radix, NULL};
-        span *= radix;
-    }
+    int64_t span = 1;
+    for (int s = 0; s < sweep->stages; s++)
+        span *= sweep->stage[s].radix;
+    sweep->stage[sweep->stages++] =
+        (tw_cpu_stage){.radix = radix, .span = span, .blocks = sweep->step.n / span / radix};
 }
 
-static bool is_across(const tw_cpu_sweep *sweep, const tw_view *view)
+/* A stage of radix 1 only scales and moves. It comes last where there would be no stage for that.
+ */
+static void choose_stages(tw_cpu_sweep *sweep)
 {
-    return view->form == TW_FORM_COMPLEX && view->stride[0] == 1 &&
-           sweep->step.count[0] >= sweep->kernels->lanes;
+    tw_cpu_radices radices = tw_cpu_choose_radices(sweep->step.n);
+    for (int s = 0; s < radices.count; s++)
+        add_stage(sweep, radices.radix[s]);
+    if (sweep->step.twist)
+        add_stage(sweep, 1);
+    while (sweep->stages < 2)
+        add_stage(sweep, 1);
+}
+
+static tw_cpu_side choose_side(const tw_cpu_sweep *sweep, const tw_place *place, int radix)
+{
+    const tw_view *view = &place->view;
+    const tw_cpu_kernels *kernels = sweep->kernels;
+    const int64_t n = sweep->step.n;
+    tw_cpu_side side = {.format = {.form = view->form, .n = n},
+                        .element_bytes = tw_form_element_size(view->form, sweep->type)};
+    side.step_bytes = view->step * side.element_bytes;
+    side.ahead = 128;
+    /* A block of several points could straddle two windows. */
+    const bool in_blocks =
+        kernels->block_points == 1 || (view->step == 1 && n / radix % kernels->block_points == 0 &&
+                                       place->buffer != TW_BUFFER_PEERS);
+    if (view->form != TW_FORM_COMPLEX)
+        side.access = TW_CPU_TILE;
+    else if (view->stride[0] == 1 && sweep->step.count[0] >= kernels->lanes)
+        side.access = TW_CPU_ACROSS;
+    else
+        side.access = in_blocks ? TW_CPU_ALONG : TW_CPU_TILE;
+    return side;
 }
 
 void tw_cpu_sweep_plan(tw_cpu_sweep *sweep)
 {
     const tw_step *step = &sweep->step;
-    const int lanes = sweep->kernels->lanes;
+    const int64_t lanes = sweep->kernels->lanes, lines = tw_step_lines(step);
     choose_stages(sweep);
-    sweep->reads_panels = is_across(sweep, &step->src.view);
-    sweep->writes_panels = is_across(sweep, &step->dst.view) && !step->twist;
-    const bool across = sweep->reads_panels || sweep->writes_panels;
-    sweep->run = across ? step->count[0] : tw_step_lines(step);
-    sweep->width = across ? 4 * lanes : lanes;
+    sweep->src = choose_side(sweep, &step->src, sweep->stage[0].radix);
+    sweep->dst = choose_side(sweep, &step->dst, sweep->stage[sweep->stages - 1].radix);
+
+    const bool across = sweep->src.access == TW_CPU_ACROSS || sweep->dst.access == TW_CPU_ACROSS;
+    const int64_t point_bytes = lanes * tw_complex_size(sweep->type);
+    const int64_t tile_bytes = (step->n + 1) * point_bytes; /* with the spare point */
+    const int64_t affordable = tw_max(1, sweep->max_bytes / tile_bytes - 1);
+    const int64_t tiles = tw_min(PANEL_ROW_BYTES / point_bytes, affordable);
+    sweep->run = across || sweep->in_plane ? step->count[0] : lines;
+    sweep->width = tiles * lanes;
     sweep->panels_per_run = tw_max(1, tw_ceil_div(sweep->run - lanes + 1, sweep->width));
-    sweep->panels = sweep->run ? tw_step_lines(step) / sweep->run * sweep->panels_per_run : 0;
-    sweep->tile_bytes = (step->n + 1) * 2 * sweep->kernels->vector_bytes;
-    sweep->work_bytes = (sweep->width / lanes + 1) * sweep->tile_bytes;
-}
-
-static int32_t slot_of(const tw_cpu_sweep *sweep, int64_t k)
-{
-    const int64_t n = sweep->step.n;
-    if (k == n)
-        return (int32_t)n;
-    int64_t slot = 0, rest = sweep->inverse ? (n - k) % n : k;
-    for (int s = sweep->stages - 1; s >= 0; s--) {
-        slot += rest % sweep->stage[s].radix * sweep->stage[s].span;
-        rest /= sweep->stage[s].radix;
-    }
-    return (int32_t)slot;
-}
-
-static void multiply(tw_type type, void *table, int64_t index, double factor)
-{
-    if (type == TW_F32)
-        ((float *)table)[index] = (float)(((float *)table)[index] * factor);
-    else
-        ((double *)table)[index] *= factor;
-}
-
-static void fill_stage_roots(tw_type type, const tw_cpu_stage *stage, double scale, void *roots)
-{
-    const int64_t length = stage->radix * stage->span;
-    for (int64_t i = 0; i < length; i++) {
-        tw_root_set(type, roots, i, i / stage->radix * (i % stage->radix), length);
-        multiply(type, roots, 2 * i, scale);
-        multiply(type, roots, 2 * i + 1, scale);
-    }
-}
-
-typedef struct {
-    char *memory;
-    int64_t bytes;
-} arena;
-
-static void *take(arena *from, int64_t bytes)
-{
-    void *table = from->memory ? from->memory + from->bytes : NULL;
-    from->bytes += tw_round_up(bytes, TABLE_ALIGNMENT);
-    return table;
-}
-
-int64_t tw_cpu_sweep_tables(tw_cpu_sweep *sweep, char *memory)
-{
-    const tw_step *step = &sweep->step;
-    const tw_view *src = &step->src.view, *dst = &step->dst.view;
-    const tw_type type = sweep->type;
-    const int64_t n = step->n, root = tw_complex_size(type);
-    arena tables = {memory, 0};
-
-    int32_t *slot = take(&tables, (n + 1) * (int64_t)sizeof *slot);
-    tw_cpu_address *from = take(&tables, (n + 1) * (int64_t)sizeof *from);
-    tw_cpu_address *to = take(&tables, (n + 1) * (int64_t)sizeof *to);
-    for (int64_t k = 0; memory && k <= n; k++) {
-        slot[k] = slot_of(sweep, k);
-        from[sweep->reads_panels ? slot[k] : k] =
-            k * src->step * tw_cpu_element_bytes(type, src->form);
-        to[k] = k * dst->step * tw_cpu_element_bytes(type, dst->form);
-    }
-    sweep->slot = slot;
-    sweep->src_points = from;
-    sweep->dst_points = to;
-
-    const double scale = dst->form == TW_FORM_PACKED ? sweep->scale / 2 : sweep->scale;
-    for (int s = 1; s < sweep->stages; s++) {
-        tw_cpu_stage *stage = &sweep->stage[s];
-        void *roots = take(&tables, stage->radix * stage->span * root);
-        if (memory)
-            fill_stage_roots(type, stage, s == sweep->stages - 1 ? scale : 1, roots);
-        stage->roots = roots;
-    }
-    if (src->form == TW_FORM_PACKED || dst->form == TW_FORM_PACKED) {
-        void *roots = take(&tables, tw_packing_roots_count(n) * root);
-        if (memory)
-            tw_packing_roots(type, n, roots);
-        sweep->packing_roots = roots;
-    }
-    if (step->twist) {
-        const int64_t count = tw_split_roots_count(step->twist);
-        void *roots = take(&tables, count * root);
-        if (memory)
-            tw_split_roots(type, step->twist, roots);
-        for (int64_t i = 0; memory && sweep->inverse && i < count; i++)
-            multiply(type, roots, 2 * i + 1, -1);
-        sweep->twist_roots = roots;
-    }
-    return tables.bytes;
+    sweep->panels = lines / sweep->run * sweep->panels_per_run;
+    sweep->tile_bytes = across ? tile_bytes : 0;
+    sweep->work_bytes = tile_bytes + tiles * sweep->tile_bytes;
 }

@@ -1,12 +1,21 @@
-/* A sweep is a step made ready for the CPU: its stages, its tables, and its lines cut into panels,
- * which threads can take in any order. sweep.c plans one and panel.c runs it. */
+/* A sweep is a step made ready for the CPU. Its lines are cut into *panels* of a few tiles, which
+ * threads can take in any order. sweep.c plans it, tables.c makes its tables and panel.c runs it.
+ */
 #ifndef TW_FFT_CPU_SWEEP_H
 #define TW_FFT_CPU_SWEEP_H
 
 #include "fft/cpu/kernels.h"
+#include "fft/cpu/radices.h"
 #include "fft/pass.h"
 
-enum { TW_CPU_MAX_STAGES = 8 };
+/* One end of a sweep. */
+typedef struct {
+    tw_cpu_access access; /* of the stage at this end; with TW_CPU_TILE, a copy reaches memory */
+    tw_cpu_format format;
+    int64_t element_bytes, step_bytes;
+    int64_t ahead; /* across: see tw_cpu_panel */
+    const tw_cpu_address *points;
+} tw_cpu_side;
 
 typedef struct {
     /* The caller sets these. */
@@ -15,38 +24,44 @@ typedef struct {
     tw_step step;
     bool inverse;
     double scale;
+    bool in_plane;     /* its lines are in the cache on one side at least */
+    int64_t max_bytes; /* for its tiles, unless two need more */
 
     int stages; /* at least 2 */
-    tw_cpu_stage stage[TW_CPU_MAX_STAGES];
-    bool reads_panels, writes_panels; /* the first and last stages touch memory directly */
-    int64_t run;                      /* no panel crosses a multiple of this many lines */
-    int64_t width; /* lines in a panel; the last of a run takes up to a tile more */
+    tw_cpu_stage stage[TW_CPU_MAX_STAGES + 1];
+    tw_cpu_side src, dst;
+    tw_cpu_twist twist;
+    int64_t run;   /* no panel crosses a multiple of this many lines */
+    int64_t width; /* the lines in a panel; the last one of a run also takes a ragged tile */
     int64_t panels_per_run, panels;
-    int64_t tile_bytes, work_bytes;
-
-    const tw_cpu_address *src_points, *dst_points;
-    const int32_t *slot;
-    const void *packing_roots, *twist_roots;
+    int64_t tile_bytes; /* from one tile of a panel to the next; 0 if they take turns */
+    int64_t work_bytes;
 } tw_cpu_sweep;
 
-void tw_cpu_sweep_plan(tw_cpu_sweep *sweep);
-
-/* Returns the size of the sweep's tables, and writes them to `memory` unless it is NULL. */
-int64_t tw_cpu_sweep_tables(tw_cpu_sweep *sweep, char *memory);
-
-/* Transforms panels `begin` to `end`, in `work_bytes` of `work`. */
+/* The addresses that one thread runs a sweep on. */
 typedef struct {
-    tw_cpu_address src, dst;     /* with peers, `dst` is only an offset */
-    const tw_cpu_address *peers; /* or NULL */
+    tw_cpu_address src, dst; /* for peers, `dst` is only what is added to their table */
+    const tw_cpu_address *dst_points;
     char *work;
 } tw_cpu_buffers;
 
+/* Where a line lies on each side, in bytes, and its index in the twist. */
+typedef struct {
+    int64_t src, dst, twist;
+} tw_cpu_position;
+
+void tw_cpu_sweep_plan(tw_cpu_sweep *sweep);
+
+/* Returns the size of the sweep's tables, and makes them in `memory` unless that is NULL. */
+int64_t tw_cpu_sweep_tables(tw_cpu_sweep *sweep, char *memory);
+
+/* The element that entry i of the destination's points stands for. */
+int64_t tw_cpu_sweep_output(const tw_cpu_sweep *sweep, int64_t i);
+
+tw_cpu_position tw_cpu_sweep_locate(const tw_cpu_sweep *sweep, int64_t line);
+
+/* Transforms panels `begin` to `end`. */
 void tw_cpu_sweep_run(const tw_cpu_sweep *sweep, const tw_cpu_buffers *buffers, int64_t begin,
                       int64_t end);
-
-static inline int64_t tw_cpu_element_bytes(tw_type type, tw_form form)
-{
-    return (type == TW_F32 ? 4 : 8) * (form == TW_FORM_REAL ? 1 : 2);
-}
 
 #endif

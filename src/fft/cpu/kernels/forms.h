@@ -1,92 +1,200 @@
-/* Copies between a tile and lines in any form, and the twist. */
+/* Copies between a tile and lines in any form and with any strides, and the twist.
+ *
+ * Points move TW_BLOCK_POINTS at a time. At the end of a line some are moved twice, which is
+ * harmless because no copy reads what it writes. */
 #ifndef TW_FFT_CPU_KERNELS_FORMS_H
 #define TW_FFT_CPU_KERNELS_FORMS_H
 
 #include "fft/cpu/kernels/lanes.h"
 #include "fft/kernels/real.h"
+#include "fft/pass.h"
 
-static void tw_load_complex(const tw_cpu_lines *lines, int64_t count, tw_complex *tile)
+#define TW_BLOCK_REALS (2L * TW_BLOCK_POINTS)
+
+/* A copy's own view of its lines, which the compiler can keep in registers. */
+typedef struct {
+    tw_cpu_address line[TW_LANES];
+    const tw_cpu_address *points;
+    int64_t last; /* the last element in memory */
+} tw_copier;
+
+TW_FN int64_t tw_clamped(const tw_copier *lines, int64_t k)
 {
-    int64_t k = 0;
-    for (; lines->contiguous && k + TW_BLOCK_POINTS <= count; k += TW_BLOCK_POINTS) {
-        tw_complex z[TW_BLOCK_POINTS];
+    return k < lines->last ? k : lines->last;
+}
+
+/* Whether `count` elements from k on fill a block. Asking the table finds the seams of windows. */
+TW_FN bool tw_is_block(const tw_copier *lines, int64_t k, int64_t count)
+{
+    return k + count - 1 <= lines->last && lines->points[k + count - 1] - lines->points[k] ==
+                                               TW_BLOCK_BYTES - TW_BLOCK_BYTES / count;
+}
+
+TW_FN void tw_get(const tw_copier *lines, int64_t k, tw_complex *z)
+{
+    if (TW_BLOCK_POINTS == 1 || tw_is_block(lines, k, TW_BLOCK_POINTS)) {
         tw_read_along(lines->line, lines->points[k], z);
-        for (int p = 0; p < TW_BLOCK_POINTS; p++)
-            tile[lines->slot[k + p]] = z[p];
+        return;
     }
-    for (; k < count; k++)
-        tile[lines->slot[k]] = tw_read_each(lines->line, lines->points[k], sizeof(tw_root));
+    TW_UNROLL
+    for (int p = 0; p < TW_BLOCK_POINTS; p++)
+        z[p] = tw_read_each(lines->line, lines->points[tw_clamped(lines, k + p)], sizeof(tw_root));
 }
 
-static void tw_store_complex(const tw_cpu_lines *lines, int64_t count, const tw_complex *tile)
+TW_FN void tw_put(const tw_copier *lines, int64_t k, const tw_complex *z)
+{
+    if (TW_BLOCK_POINTS == 1 || tw_is_block(lines, k, TW_BLOCK_POINTS)) {
+        tw_write_along(lines->line, lines->points[k], z);
+        return;
+    }
+    TW_UNROLL
+    for (int p = 0; p < TW_BLOCK_POINTS; p++) {
+        if (k + p <= lines->last)
+            tw_write_each(lines->line, lines->points[k + p], sizeof(tw_root), z[p]);
+    }
+}
+
+/* Also the half form, with `mirror`. */
+TW_FN void tw_load_complex(const tw_cpu_format *format, const tw_copier *from, bool mirror,
+                           tw_complex *tile)
+{
+    for (int64_t first = 0; first <= from->last; first += TW_BLOCK_POINTS) {
+        tw_complex z[TW_BLOCK_POINTS];
+        tw_get(from, first, z);
+        TW_UNROLL
+        for (int p = 0; p < TW_BLOCK_POINTS; p++) {
+            const int64_t k = tw_clamped(from, first + p);
+            if (mirror && (k == 0 || 2 * k == format->n))
+                z[p].im = (tw_vector){0};
+            if (mirror)
+                tile[format->slot[format->n - k]] = tw_conj(z[p]);
+            tile[format->slot[k]] = z[p];
+        }
+    }
+}
+
+TW_FN void tw_store_complex(const tw_copier *to, const tw_complex *tile)
+{
+    for (int64_t k = 0; k <= to->last; k += TW_BLOCK_POINTS)
+        tw_put(to, k, tile + k);
+}
+
+/* Adjacent real numbers move as complex pairs. */
+TW_FN void tw_load_real(const tw_cpu_format *format, const tw_copier *from, tw_complex *tile)
 {
     int64_t k = 0;
-    for (; lines->contiguous && k + TW_BLOCK_POINTS <= count; k += TW_BLOCK_POINTS)
-        tw_write_along(lines->line, lines->points[k], tile + k);
-    for (; k < count; k++)
-        tw_write_each(lines->line, lines->points[k], sizeof(tw_root), tile[k]);
+    for (; tw_is_block(from, k, TW_BLOCK_REALS); k += TW_BLOCK_REALS) {
+        tw_complex z[TW_BLOCK_POINTS];
+        tw_read_along(from->line, from->points[k], z);
+        TW_UNROLL
+        for (int i = 0; i < TW_BLOCK_REALS; i++)
+            tile[format->slot[k + i]] = tw_pair(i % 2 ? z[i / 2].im : z[i / 2].re, (tw_vector){0});
+    }
+    for (; k <= from->last; k++)
+        tile[format->slot[k]] = tw_read_each(from->line, from->points[k], sizeof(tw_real));
 }
 
-static void tw_load(const tw_cpu_lines *lines, void *memory)
+TW_FN void tw_store_real(const tw_copier *to, const tw_complex *tile)
 {
-    tw_complex *tile = memory;
-    const int64_t n = lines->n;
-    const int32_t *slot = lines->slot;
-    const tw_vector zero = {0};
-    if (lines->form == TW_FORM_COMPLEX) {
-        tw_load_complex(lines, n, tile);
-    } else if (lines->form == TW_FORM_REAL) {
-        for (int64_t k = 0; k < n; k++)
-            tile[slot[k]] = tw_read_each(lines->line, lines->points[k], sizeof(tw_real));
-    } else if (lines->form == TW_FORM_HALF) {
-        tw_load_complex(lines, n / 2 + 1, tile);
-        tile[0].im = zero;
-        if (n % 2 == 0)
-            tile[slot[n / 2]].im = zero;
-        for (int64_t k = 1; 2 * k < n; k++)
-            tile[slot[n - k]] = tw_conj(tile[slot[k]]);
-    } else {
-        tw_load_complex(lines, n + 1, tile);
-        tile[0].im = tile[n].im = zero;
-        for (int64_t k = 0; 2 * k <= n; k++) {
-            tw_complex low = tw_conj(tile[slot[k]]), high = tw_conj(tile[slot[n - k]]);
-            tw_pack(&low, &high, ((const tw_root *)lines->packing_roots)[k]);
-            tile[slot[n - k]] = tw_conj(high);
-            tile[slot[k]] = tw_conj(low);
+    int64_t k = 0;
+    for (; tw_is_block(to, k, TW_BLOCK_REALS); k += TW_BLOCK_REALS) {
+        tw_complex z[TW_BLOCK_POINTS];
+        TW_UNROLL
+        for (int64_t p = 0; p < TW_BLOCK_POINTS; p++)
+            z[p] = tw_pair(tile[k + 2 * p].re, tile[k + 2 * p + 1].re);
+        tw_write_along(to->line, to->points[k], z);
+    }
+    for (; k <= to->last; k++)
+        tw_write_each(to->line, to->points[k], sizeof(tw_real), tile[k]);
+}
+
+/* tw_pack works on conjugates, and a tile holds the numbers themselves. */
+TW_FN void tw_load_packed(const tw_cpu_format *format, const tw_copier *from, tw_complex *tile)
+{
+    const tw_root *roots = format->packing_roots;
+    const int64_t n = format->n;
+    for (int64_t first = 0; 2 * first <= n; first += TW_BLOCK_POINTS) {
+        tw_complex lows[TW_BLOCK_POINTS], highs[TW_BLOCK_POINTS];
+        tw_get(from, first, lows);
+        tw_get(from, n + 1 - TW_BLOCK_POINTS - first, highs);
+        TW_UNROLL
+        for (int p = 0; p < TW_BLOCK_POINTS; p++) {
+            const int64_t k = first + p;
+            tw_complex low = tw_conj(lows[p]), high = tw_conj(highs[TW_BLOCK_POINTS - 1 - p]);
+            if (k == 0 || k == n)
+                low.im = high.im = (tw_vector){0};
+            tw_pack(&low, &high, roots[k]);
+            tile[format->slot[n - k]] = tw_conj(high);
+            tile[format->slot[k]] = tw_conj(low);
         }
     }
 }
 
-static void tw_store(const tw_cpu_lines *lines, void *memory)
+TW_FN void tw_store_packed(const tw_cpu_format *format, const tw_copier *to, tw_complex *tile)
 {
-    tw_complex *tile = memory;
-    const int64_t n = lines->n;
-    if (lines->form == TW_FORM_COMPLEX) {
-        tw_store_complex(lines, n, tile);
-    } else if (lines->form == TW_FORM_REAL) {
-        for (int64_t k = 0; k < n; k++)
-            tw_write_each(lines->line, lines->points[k], sizeof(tw_real), tile[k]);
-    } else if (lines->form == TW_FORM_HALF) {
-        tw_store_complex(lines, n / 2 + 1, tile);
-    } else {
-        tile[n] = tile[0];
-        for (int64_t k = 0; 2 * k <= n; k++) {
-            tw_complex low = tile[k], high = tile[n - k];
-            tw_pack(&low, &high, ((const tw_root *)lines->packing_roots)[k]);
-            tile[n - k] = high;
-            tile[k] = low;
+    const tw_root *roots = format->packing_roots;
+    const int64_t n = format->n;
+    tile[n] = tile[0];
+    for (int64_t first = 0; 2 * first <= n; first += TW_BLOCK_POINTS) {
+        tw_complex lows[TW_BLOCK_POINTS], highs[TW_BLOCK_POINTS];
+        TW_UNROLL
+        for (int p = 0; p < TW_BLOCK_POINTS; p++) {
+            tw_complex *high = &highs[TW_BLOCK_POINTS - 1 - p];
+            lows[p] = tile[first + p];
+            *high = tile[n - first - p];
+            tw_pack(&lows[p], high, roots[first + p]);
         }
-        tw_store_complex(lines, n + 1, tile);
+        tw_put(to, n + 1 - TW_BLOCK_POINTS - first, highs);
+        tw_put(to, first, lows);
     }
 }
 
-static void tw_twist(const tw_cpu_twist *twist, void *memory)
+TW_FN tw_copier tw_copier_for(const tw_cpu_format *format, const tw_cpu_lines *lines)
 {
+    tw_copier copier = {.points = lines->points,
+                        .last = tw_form_elements(format->form, format->n) - 1};
+    tw_copy_lines(copier.line, lines);
+    return copier;
+}
+
+static void tw_load(const tw_cpu_format *shared, const tw_cpu_lines *lines, void *tile)
+{
+    const tw_cpu_format format = *shared;
+    const tw_copier from = tw_copier_for(&format, lines);
+    if (format.form == TW_FORM_PACKED)
+        tw_load_packed(&format, &from, tile);
+    else if (format.form == TW_FORM_REAL)
+        tw_load_real(&format, &from, tile);
+    else if (format.form == TW_FORM_HALF)
+        tw_load_complex(&format, &from, true, tile);
+    else
+        tw_load_complex(&format, &from, false, tile);
+}
+
+static void tw_store(const tw_cpu_format *format, const tw_cpu_lines *lines, void *tile)
+{
+    const tw_copier to = tw_copier_for(format, lines);
+    if (format->form == TW_FORM_PACKED)
+        tw_store_packed(format, &to, tile);
+    else if (format->form == TW_FORM_REAL)
+        tw_store_real(&to, tile);
+    else
+        tw_store_complex(&to, tile);
+}
+
+static void tw_twist(const tw_cpu_twist *shared, void *memory)
+{
+    const tw_cpu_twist twist = *shared;
     tw_complex *tile = memory;
-    for (int64_t k = 1; k < twist->n; k++) {
+    for (int64_t k = 1; twist.spread && k < twist.n; k++) {
+        const tw_root w = tw_root_lookup(twist.roots, twist.root_bits, k * twist.index[0]);
+        const tw_complex spread = tw_read_across((tw_cpu_address)twist.spread + k * TW_POINT_BYTES);
+        tile[k] = tw_mul(tile[k], tw_rotate(spread, w));
+    }
+    for (int64_t k = 1; !twist.spread && k < twist.n; k++) {
         tw_root w[TW_LANES];
         for (int i = 0; i < TW_LANES; i++)
-            w[i] = tw_root_lookup(twist->roots, twist->root_bits, k * twist->index[i]);
+            w[i] = tw_root_lookup(twist.roots, twist.root_bits, k * twist.index[i]);
         tile[k] = tw_mul(tile[k], tw_read_across((tw_cpu_address)w));
     }
 }

@@ -18,6 +18,8 @@ typedef TW_REAL tw_vector __attribute__((vector_size(TW_VECTOR_BYTES)));
 #define TW_LANE tw_vector
 #include "fft/kernels/maths.h"
 
+#define TW_COMPLEX_BYTES ((int64_t)sizeof(tw_root))
+#define TW_POINT_BYTES ((int64_t)sizeof(tw_complex)) /* in a tile */
 #define TW_BLOCK_BYTES 16
 #define TW_BLOCKS (TW_VECTOR_BYTES / TW_BLOCK_BYTES)
 #define TW_BLOCK_POINTS (TW_LANES / TW_BLOCKS / 2) /* complex numbers in a block: 1 or 2 */
@@ -95,6 +97,14 @@ TW_FN void tw_write_across(tw_cpu_address address, tw_complex z)
     to[1] = joined.half[1];
 }
 
+/* A kernel's own copy of the addresses can stay in registers, since no store can change it. */
+TW_FN void tw_copy_lines(tw_cpu_address *line, const tw_cpu_lines *lines)
+{
+    TW_UNROLL
+    for (int i = 0; i < TW_LANES; i++)
+        line[i] = lines->line[i];
+}
+
 /* A point of any lines, of which memory holds `bytes`: both parts, or only the real one. */
 TW_FN tw_complex tw_read_each(const tw_cpu_address *line, tw_cpu_address offset, size_t bytes)
 {
@@ -120,7 +130,7 @@ TW_FN tw_vector tw_read_blocks(const tw_cpu_address *line, tw_cpu_address offset
 {
     void *at[TW_BLOCKS];
     TW_UNROLL
-    for (int b = 0; b < TW_BLOCKS; b++)
+    for (int64_t b = 0; b < TW_BLOCKS; b++)
         at[b] = tw_pointer(line[b * TW_BLOCK_POINTS] + offset);
 #if TW_BLOCKS == 4 && defined(__AVX512F__)
     __m512 v = _mm512_castps128_ps512(_mm_loadu_ps(at[0]));
@@ -133,7 +143,7 @@ TW_FN tw_vector tw_read_blocks(const tw_cpu_address *line, tw_cpu_address offset
 #else
     tw_vector v;
     TW_UNROLL
-    for (int b = 0; b < TW_BLOCKS; b++)
+    for (int64_t b = 0; b < TW_BLOCKS; b++)
         memcpy((char *)&v + b * TW_BLOCK_BYTES, at[b], TW_BLOCK_BYTES);
     return v;
 #endif
@@ -142,7 +152,7 @@ TW_FN tw_vector tw_read_blocks(const tw_cpu_address *line, tw_cpu_address offset
 TW_FN void tw_write_blocks(const tw_cpu_address *line, tw_cpu_address offset, tw_vector v)
 {
     TW_UNROLL
-    for (int b = 0; b < TW_BLOCKS; b++)
+    for (int64_t b = 0; b < TW_BLOCKS; b++)
         memcpy(tw_pointer(line[b * TW_BLOCK_POINTS] + offset), (char *)&v + b * TW_BLOCK_BYTES,
                TW_BLOCK_BYTES);
 }
