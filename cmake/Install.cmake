@@ -9,7 +9,10 @@ set(pc_dir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 file(RELATIVE_PATH pc_to_include ${pc_dir} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 
-set_target_properties(tilewave_cli PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+# One search path serves the build folder and the prefix. To make room for a second, CMake would pad
+# the first with empty entries, which the loader takes for the current directory.
+set_target_properties(tilewave_cli PROPERTIES BUILD_WITH_INSTALL_RPATH ON
+                                              INSTALL_RPATH "$ORIGIN;$ORIGIN/${bin_to_lib}")
 install(TARGETS tilewave_cli)
 install(TARGETS tilewave EXPORT tilewave INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/tilewave TYPE INCLUDE)
