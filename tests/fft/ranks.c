@@ -79,9 +79,12 @@ static void check_runs(trial runs[RUNS], tw_stream stream)
     }
 }
 
-TEST(back_to_back_runs_with_a_late_process, .parts = 2, .processes = 3)
+/* In the second shape the whole spectrum is rank 0's, so it is still reading its window when the
+ * others are ready to fill it again. */
+TEST(back_to_back_runs_with_a_late_process, .parts = 4, .processes = 3)
 {
-    fixture f = fixture_open((setup){PROBLEM, .route = (tw_route)part});
+    const char *problem = part < 2 ? PROBLEM : "c2c f32 1024x1x64";
+    fixture f = fixture_open((setup){problem, .route = (tw_route)(part % 2)});
     trial runs[RUNS];
     tw_stream stream;
     open_runs(&f, runs);
