@@ -65,6 +65,7 @@ typedef struct {
 /* How lines are held in memory, and what it takes to convert them. */
 typedef struct {
     tw_form form;
+    bool dense; /* the elements of a line are adjacent */
     int64_t n;
     const int32_t *slot;       /* with slot[n] = n, a spare point */
     const void *packing_roots; /* w(k, 2n) for k up to n / 2 + 1 */

@@ -108,6 +108,16 @@ static void run_panel(const tw_cpu_sweep *sweep, const tw_cpu_buffers *buffers, 
     }
 }
 
+/* How many lines early the later panels of a run start, to start on a cache line. Memory from
+ * malloc does not, and then every other vector would straddle two. */
+static int64_t skew(const tw_cpu_sweep *sweep, const tw_cpu_buffers *buffers, int64_t run)
+{
+    if (!sweep->aligns)
+        return 0;
+    const tw_cpu_address start = buffers->src + tw_cpu_sweep_locate(sweep, run).src;
+    return start % TW_CPU_CACHE_LINE / sweep->src.element_bytes % sweep->kernels->lanes;
+}
+
 void tw_cpu_sweep_run(const tw_cpu_sweep *sweep, const tw_cpu_buffers *buffers, int64_t begin,
                       int64_t end)
 {
@@ -115,9 +125,10 @@ void tw_cpu_sweep_run(const tw_cpu_sweep *sweep, const tw_cpu_buffers *buffers, 
         {.points = sweep->src.points}, {.points = buffers->dst_points}, sweep->twist};
     for (int64_t panel = begin; panel < end; panel++) {
         const int64_t run = panel / sweep->panels_per_run * sweep->run;
-        const int64_t index = panel % sweep->panels_per_run, first = run + index * sweep->width;
+        const int64_t index = panel % sweep->panels_per_run;
+        const int64_t first = run + index * sweep->width - skew(sweep, buffers, run);
         const bool ends_run = index + 1 == sweep->panels_per_run;
-        run_panel(sweep, buffers, first, ends_run ? run + sweep->run : first + sweep->width,
-                  &lines);
+        run_panel(sweep, buffers, tw_max(first, run),
+                  ends_run ? run + sweep->run : first + sweep->width, &lines);
     }
 }

@@ -25,14 +25,15 @@ typedef struct {
     bool inverse;
     double scale;
     bool in_plane;     /* its lines are in the cache on one side at least */
-    int64_t max_bytes; /* for its tiles, unless two need more */
+    int64_t max_bytes; /* for its tiles, unless the fewest need more */
 
     int stages; /* at least 2 */
     tw_cpu_stage stage[TW_CPU_MAX_STAGES + 1];
     tw_cpu_side src, dst;
     tw_cpu_twist twist;
     int64_t run;   /* no panel crosses a multiple of this many lines */
-    int64_t width; /* the lines in a panel; the last one of a run also takes a ragged tile */
+    int64_t width; /* the lines in a panel, but for the ends of a run */
+    bool aligns;   /* the borders between panels move back to the source's cache lines */
     int64_t panels_per_run, panels;
     int64_t tile_bytes; /* from one tile of a panel to the next; 0 if they take turns */
     int64_t work_bytes;

@@ -1,7 +1,7 @@
 /* Copies between a tile and lines in any form and with any strides, and the twist.
  *
- * Points move TW_BLOCK_POINTS at a time. At the end of a line some are moved twice, which is
- * harmless because no copy reads what it writes. */
+ * Points move TW_BLOCK_POINTS at a time. The two halves of a packed line meet in the middle, where
+ * some points move twice; that is harmless, because no copy reads what it writes. */
 #ifndef TW_FFT_CPU_KERNELS_FORMS_H
 #define TW_FFT_CPU_KERNELS_FORMS_H
 
@@ -15,96 +15,105 @@
 typedef struct {
     tw_cpu_address line[TW_LANES];
     const tw_cpu_address *points;
-    int64_t last; /* the last element in memory */
+    int64_t elements;
+    bool dense; /* a constant, which spares the usual case its table */
 } tw_copier;
 
-TW_FN int64_t tw_clamped(const tw_copier *lines, int64_t k)
+TW_FN tw_cpu_address tw_point(const tw_copier *lines, int64_t k)
 {
-    return k < lines->last ? k : lines->last;
+    return lines->dense ? k * TW_COMPLEX_BYTES : lines->points[k];
 }
 
-/* Whether `count` elements from k on fill a block. Asking the table finds the seams of windows. */
-TW_FN bool tw_is_block(const tw_copier *lines, int64_t k, int64_t count)
+/* Whether the points from k on fill a block. Asking the table finds the seams between windows. */
+TW_FN bool tw_is_block(const tw_copier *lines, int64_t k)
 {
-    return k + count - 1 <= lines->last && lines->points[k + count - 1] - lines->points[k] ==
-                                               TW_BLOCK_BYTES - TW_BLOCK_BYTES / count;
+    return TW_BLOCK_POINTS == 1 || lines->dense ||
+           lines->points[k + TW_BLOCK_POINTS - 1] - lines->points[k] == TW_COMPLEX_BYTES;
 }
 
 TW_FN void tw_get(const tw_copier *lines, int64_t k, tw_complex *z)
 {
-    if (TW_BLOCK_POINTS == 1 || tw_is_block(lines, k, TW_BLOCK_POINTS)) {
-        tw_read_along(lines->line, lines->points[k], z);
+    if (tw_is_block(lines, k)) {
+        tw_read_along(lines->line, tw_point(lines, k), z);
         return;
     }
     TW_UNROLL
     for (int p = 0; p < TW_BLOCK_POINTS; p++)
-        z[p] = tw_read_each(lines->line, lines->points[tw_clamped(lines, k + p)], sizeof(tw_root));
+        z[p] = tw_read_each(lines->line, lines->points[k + p], sizeof(tw_root));
 }
 
 TW_FN void tw_put(const tw_copier *lines, int64_t k, const tw_complex *z)
 {
-    if (TW_BLOCK_POINTS == 1 || tw_is_block(lines, k, TW_BLOCK_POINTS)) {
-        tw_write_along(lines->line, lines->points[k], z);
+    if (tw_is_block(lines, k)) {
+        tw_write_along(lines->line, tw_point(lines, k), z);
         return;
     }
     TW_UNROLL
-    for (int p = 0; p < TW_BLOCK_POINTS; p++) {
-        if (k + p <= lines->last)
-            tw_write_each(lines->line, lines->points[k + p], sizeof(tw_root), z[p]);
-    }
+    for (int p = 0; p < TW_BLOCK_POINTS; p++)
+        tw_write_each(lines->line, lines->points[k + p], sizeof(tw_root), z[p]);
 }
 
-/* Also the half form, with `mirror`. */
-TW_FN void tw_load_complex(const tw_cpu_format *format, const tw_copier *from, bool mirror,
-                           tw_complex *tile)
+TW_FN void tw_load_complex(const tw_cpu_format *format, const tw_copier *from, tw_complex *tile)
 {
-    for (int64_t first = 0; first <= from->last; first += TW_BLOCK_POINTS) {
+    int64_t k = 0;
+    for (; k + TW_BLOCK_POINTS <= from->elements; k += TW_BLOCK_POINTS) {
         tw_complex z[TW_BLOCK_POINTS];
-        tw_get(from, first, z);
+        tw_get(from, k, z);
         TW_UNROLL
-        for (int p = 0; p < TW_BLOCK_POINTS; p++) {
-            const int64_t k = tw_clamped(from, first + p);
-            if (mirror && (k == 0 || 2 * k == format->n))
-                z[p].im = (tw_vector){0};
-            if (mirror)
-                tile[format->slot[format->n - k]] = tw_conj(z[p]);
-            tile[format->slot[k]] = z[p];
-        }
+        for (int p = 0; p < TW_BLOCK_POINTS; p++)
+            tile[format->slot[k + p]] = z[p];
     }
+    if (k < from->elements)
+        tile[format->slot[k]] = tw_read_each(from->line, from->points[k], sizeof(tw_root));
 }
 
 TW_FN void tw_store_complex(const tw_copier *to, const tw_complex *tile)
 {
-    for (int64_t k = 0; k <= to->last; k += TW_BLOCK_POINTS)
+    int64_t k = 0;
+    for (; k + TW_BLOCK_POINTS <= to->elements; k += TW_BLOCK_POINTS)
         tw_put(to, k, tile + k);
+    if (k < to->elements)
+        tw_write_each(to->line, to->points[k], sizeof(tw_root), tile[k]);
+}
+
+/* Completes a Hermitian line from its first half. */
+static void tw_mirror(const tw_cpu_format *format, tw_complex *tile)
+{
+    const int32_t *slot = format->slot;
+    const int64_t n = format->n;
+    tile[slot[0]].im = (tw_vector){0};
+    if (n % 2 == 0)
+        tile[slot[n / 2]].im = (tw_vector){0};
+    for (int64_t k = 1; 2 * k < n; k++)
+        tile[slot[n - k]] = tw_conj(tile[slot[k]]);
 }
 
 /* Adjacent real numbers move as complex pairs. */
 TW_FN void tw_load_real(const tw_cpu_format *format, const tw_copier *from, tw_complex *tile)
 {
     int64_t k = 0;
-    for (; tw_is_block(from, k, TW_BLOCK_REALS); k += TW_BLOCK_REALS) {
+    for (; from->dense && k + TW_BLOCK_REALS <= from->elements; k += TW_BLOCK_REALS) {
         tw_complex z[TW_BLOCK_POINTS];
-        tw_read_along(from->line, from->points[k], z);
+        tw_get(from, k / 2, z);
         TW_UNROLL
         for (int i = 0; i < TW_BLOCK_REALS; i++)
             tile[format->slot[k + i]] = tw_pair(i % 2 ? z[i / 2].im : z[i / 2].re, (tw_vector){0});
     }
-    for (; k <= from->last; k++)
+    for (; k < from->elements; k++)
         tile[format->slot[k]] = tw_read_each(from->line, from->points[k], sizeof(tw_real));
 }
 
 TW_FN void tw_store_real(const tw_copier *to, const tw_complex *tile)
 {
     int64_t k = 0;
-    for (; tw_is_block(to, k, TW_BLOCK_REALS); k += TW_BLOCK_REALS) {
+    for (; to->dense && k + TW_BLOCK_REALS <= to->elements; k += TW_BLOCK_REALS) {
         tw_complex z[TW_BLOCK_POINTS];
         TW_UNROLL
         for (int64_t p = 0; p < TW_BLOCK_POINTS; p++)
             z[p] = tw_pair(tile[k + 2 * p].re, tile[k + 2 * p + 1].re);
-        tw_write_along(to->line, to->points[k], z);
+        tw_put(to, k / 2, z);
     }
-    for (; k <= to->last; k++)
+    for (; k < to->elements; k++)
         tw_write_each(to->line, to->points[k], sizeof(tw_real), tile[k]);
 }
 
@@ -149,37 +158,51 @@ TW_FN void tw_store_packed(const tw_cpu_format *format, const tw_copier *to, tw_
     }
 }
 
-TW_FN tw_copier tw_copier_for(const tw_cpu_format *format, const tw_cpu_lines *lines)
+TW_FN tw_copier tw_copier_for(const tw_cpu_format *format, const tw_cpu_lines *lines, bool dense)
 {
     tw_copier copier = {.points = lines->points,
-                        .last = tw_form_elements(format->form, format->n) - 1};
+                        .elements = tw_form_elements(format->form, format->n),
+                        .dense = dense};
     tw_copy_lines(copier.line, lines);
     return copier;
 }
 
-static void tw_load(const tw_cpu_format *shared, const tw_cpu_lines *lines, void *tile)
+TW_FN void tw_load_form(tw_cpu_format format, tw_copier from, tw_complex *tile)
 {
-    const tw_cpu_format format = *shared;
-    const tw_copier from = tw_copier_for(&format, lines);
     if (format.form == TW_FORM_PACKED)
         tw_load_packed(&format, &from, tile);
     else if (format.form == TW_FORM_REAL)
         tw_load_real(&format, &from, tile);
-    else if (format.form == TW_FORM_HALF)
-        tw_load_complex(&format, &from, true, tile);
     else
-        tw_load_complex(&format, &from, false, tile);
+        tw_load_complex(&format, &from, tile);
 }
 
-static void tw_store(const tw_cpu_format *format, const tw_cpu_lines *lines, void *tile)
+TW_FN void tw_store_form(tw_cpu_format format, tw_copier to, tw_complex *tile)
 {
-    const tw_copier to = tw_copier_for(format, lines);
-    if (format->form == TW_FORM_PACKED)
-        tw_store_packed(format, &to, tile);
-    else if (format->form == TW_FORM_REAL)
+    if (format.form == TW_FORM_PACKED)
+        tw_store_packed(&format, &to, tile);
+    else if (format.form == TW_FORM_REAL)
         tw_store_real(&to, tile);
     else
         tw_store_complex(&to, tile);
+}
+
+static void tw_load(const tw_cpu_format *format, const tw_cpu_lines *from, void *tile)
+{
+    if (format->dense)
+        tw_load_form(*format, tw_copier_for(format, from, true), tile);
+    else
+        tw_load_form(*format, tw_copier_for(format, from, false), tile);
+    if (format->form == TW_FORM_HALF)
+        tw_mirror(format, tile);
+}
+
+static void tw_store(const tw_cpu_format *format, const tw_cpu_lines *to, void *tile)
+{
+    if (format->dense)
+        tw_store_form(*format, tw_copier_for(format, to, true), tile);
+    else
+        tw_store_form(*format, tw_copier_for(format, to, false), tile);
 }
 
 static void tw_twist(const tw_cpu_twist *shared, void *memory)
