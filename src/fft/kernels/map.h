@@ -49,7 +49,8 @@ TW_FN tw_complex tw_map_value(const tw_map_args *map, long long line, long long 
 TW_FN void tw_map(const tw_map_args *map, long long index)
 {
     long long k = 0, src_line = 0, dst_line = 0;
-    for (int loop = 0; loop <= map->loops; loop++) {
+    TW_UNROLL
+    for (int loop = 0; loop < TW_LOOPS; loop++) {
         if (loop == map->inner_loops) {
             k = index % map->elements;
             index /= map->elements;

@@ -26,4 +26,11 @@ TW_FN void tw_unpack(tw_complex *low, tw_complex *high, tw_root w)
     *high = tw_scale(*high, (tw_real)0.5);
 }
 
+/* X[k] alone, from Z[k] and Z[n - k], for any k up to n. */
+TW_FN tw_complex tw_unpack_one(tw_complex own, tw_complex other, tw_root w)
+{
+    const tw_root weight = {(1 + w.im) / 2, -w.re / 2};
+    return tw_add(tw_conj(other), tw_rotate(tw_sub(own, tw_conj(other)), weight));
+}
+
 #endif

@@ -1,0 +1,225 @@
+/* From a choice to a configuration: shared memory, tables and the grid. */
+#include "fft/gpu/config.h"
+#include "fft/roots.h"
+
+enum { LINE_BYTES = 128, RELAY_TICKET_BYTES = 16, MAP_BLOCKS_PER_SLOT = 8 };
+
+/* Lines side by side: a row of banks holds one point of each. Returns the tile's slots. */
+static int pitch_across(tw_tiling *tiling, int banks)
+{
+    const int odd = tiling->lines % banks != 0;
+    int size = 1;
+    for (int s = tiling->stages - 1; s >= 0; s--) {
+        tiling->pitch[s] = (size | odd) * tiling->lines;
+        size = (size | odd) * tiling->radix[s];
+    }
+    tiling->line_pitch = 1;
+    return size * tiling->lines;
+}
+
+/* How many times over the busiest bank is hit, summed over the stages and some of the threads. */
+static int conflicts(const tw_tiling *tiling, int banks)
+{
+    enum { SAMPLE = 256, MAX_BANKS = 16 };
+    int total = 0;
+    for (int s = 0; s < tiling->stages; s++) {
+        const int sample = (int)tw_min(tiling->lines * (tiling->n / tiling->radix[s]), SAMPLE);
+        int stage_total = 0;
+        for (int first = 0; first < sample; first += banks) {
+            int hits[MAX_BANKS] = {0}, worst = 0;
+            for (int work = first; work < first + banks && work < sample; work++) {
+                const unsigned slot =
+                    tw_butterfly_slot(tiling, s, tw_butterfly_of(tiling, s, work));
+                worst = (int)tw_max(worst, ++hits[slot % banks]);
+            }
+            stage_total += worst;
+        }
+        total += stage_total * SAMPLE / sample;
+    }
+    return total;
+}
+
+/* Lines one after another, each digit with an odd pitch. The gap between lines is the smallest that
+ * does best where a warp spans several. Returns the tile's slots. */
+static int pitch_along(tw_tiling *tiling, int banks, bool packed)
+{
+    int size = 1;
+    for (int s = tiling->stages - 1; s >= 0; s--) {
+        tiling->pitch[s] = size | 1;
+        size = (size | 1) * (tiling->radix[s] - 1) + size;
+    }
+    tiling->spare_slot = size;
+    size += packed;
+    int best = size, fewest = INT32_MAX;
+    for (int gap = 0; gap < banks && gap <= size / 8 + 1; gap++) {
+        tiling->line_pitch = size + gap;
+        const int found = conflicts(tiling, banks);
+        if (found < fewest) {
+            fewest = found;
+            best = tiling->line_pitch;
+        }
+    }
+    tiling->line_pitch = best;
+    return best * tiling->lines;
+}
+
+static tw_side side_of(const tw_step *step, const tw_place *place)
+{
+    return (tw_side){.view = place->view,
+                     .across = tw_lies_across(step, place),
+                     .scatter = place->buffer == TW_BUFFER_PEERS,
+                     .hint = TW_HINT_L2};
+}
+
+static bool is_packed(const tw_tiling *tiling)
+{
+    return tiling->src.view.form == TW_FORM_PACKED || tiling->dst.view.form == TW_FORM_PACKED;
+}
+
+/* Fills in all but the pitches, and places the step's roots after `*roots` others. */
+static tw_tiling tiling_of(const tw_step *step, const tw_tile_choice *tile, int64_t *roots)
+{
+    tw_tiling tiling = {.n = (int)step->n,
+                        .stages = tile->stages,
+                        .lines = tile->lines,
+                        .twist_loop = step->twist_loop,
+                        .src = side_of(step, &step->src),
+                        .dst = side_of(step, &step->dst)};
+    for (int loop = 0; loop < TW_LOOPS; loop++)
+        tiling.count[loop] = step->count[loop];
+    for (int s = 0; s < TW_MAX_STAGES; s++)
+        tiling.radix[s] = s < tile->stages ? tile->radix[s] : 1;
+    for (int s = 0; s < tile->stages - 1; s++) {
+        tiling.stage_roots[s] = (int)*roots;
+        *roots += (int64_t)(tiling.radix[s] - 1) * tw_span(&tiling, s);
+    }
+    if (is_packed(&tiling)) {
+        tiling.packing_roots = (int)*roots;
+        *roots += tw_packing_roots_count(step->n);
+    }
+    if (step->twist) {
+        tiling.twist_roots = (int)*roots;
+        tiling.twist_bits = tw_split_roots_bits(step->twist);
+        *roots += tw_split_roots_count(step->twist);
+    }
+    return tiling;
+}
+
+static int64_t set_pitches(tw_tiling *tiling, int banks)
+{
+    if (tiling->stages == 1 && !is_packed(tiling) && tiling->src.view.form != TW_FORM_HALF &&
+        !tiling->src.resident && !tiling->dst.resident)
+        return 0;
+    if (tiling->src.across && tiling->dst.across && !is_packed(tiling))
+        return pitch_across(tiling, banks);
+    return pitch_along(tiling, banks, is_packed(tiling));
+}
+
+/* The columns' step that is left once a comb has taken the factor `teeth`. Its lines are the points
+ * of `teeth` neighbouring rows, so loop 1 is new. */
+static tw_step after_comb(tw_step step, int64_t teeth)
+{
+    tw_place *places[] = {&step.src, &step.dst};
+    for (int loop = TW_LOOPS - 1; loop > 1; loop--) {
+        step.count[loop] = step.count[loop - 1];
+        step.src.view.stride[loop] = step.src.view.stride[loop - 1];
+        step.dst.view.stride[loop] = step.dst.view.stride[loop - 1];
+    }
+    step.n /= teeth;
+    step.count[1] = teeth;
+    for (int i = 0; i < 2; i++) {
+        tw_view *view = &places[i]->view;
+        view->stride[1] = places[i]->buffer == TW_BUFFER_PEERS ? 0 : view->step;
+        view->step *= teeth;
+    }
+    return step;
+}
+
+/* The side of a step that faces the other step. */
+static tw_side *inner_side(tw_gpu_config *config, int step)
+{
+    return step == 0 ? &config->tiling[0].dst : &config->tiling[1].src;
+}
+
+/* Points both steps at one plane of the ring, whose rows are aligned. */
+static void point_at_ring(tw_gpu_config *config, int rows, int banks)
+{
+    const int64_t pitch = config->row_pitch = tw_round_up(config->width, banks);
+    tw_view *along = &inner_side(config, rows)->view, *across = &inner_side(config, !rows)->view;
+    *along = (tw_view){along->form, 1, {pitch}};
+    *across = (tw_view){across->form, config->teeth * pitch, {1, config->choice.comb ? pitch : 0}};
+    config->ring_pitch = pitch * config->tiling[rows].plane_lines;
+}
+
+static void lay_out_relay(const tw_target *target, const tw_pass *pass, int banks,
+                          tw_gpu_config *config)
+{
+    const tw_gpu_choice *choice = &config->choice;
+    const int rows = tw_rows_step(pass);
+    if (choice->comb) {
+        tw_tiling *columns = &config->tiling[!rows];
+        inner_side(config, rows)->resident = true;
+        columns->plane_lines *= (int)config->teeth;
+        columns->dst.scatter *= (int)config->teeth;
+        config->comb_roots = config->roots;
+        config->roots += pass->step[!rows].n;
+    }
+    const int64_t tiles = tw_ceil_div(config->tiling[0].plane_lines, config->tiling[0].lines);
+    config->slots =
+        tw_max(set_pitches(&config->tiling[0], banks), set_pitches(&config->tiling[1], banks));
+    config->lead = tiles + choice->margin;
+    config->counters = 2 + 2 * config->planes;
+    config->grid.shared_bytes =
+        RELAY_TICKET_BYTES +
+        (choice->shared_roots ? config->roots * tw_complex_size(target->type) : 0);
+    config->grid.blocks = tw_min((int64_t)target->device->gpu.multiprocessors * choice->occupancy,
+                                 config->planes * tiles);
+    if (choice->ring) {
+        point_at_ring(config, rows, banks);
+        config->ring_planes =
+            tw_min(tw_ceil_div(config->lead + choice->slack, tiles) + 1, config->planes);
+    }
+}
+
+tw_gpu_config tw_gpu_lay_out(const tw_target *target, const tw_pass *pass,
+                             const tw_gpu_choice *choice)
+{
+    tw_gpu_config config = {
+        .choice = *choice, .grid = {.threads = choice->threads, .cluster = 1}, .teeth = 1};
+    const int64_t size = tw_complex_size(target->type), lines = tw_step_lines(&pass->step[0]);
+    const int steps = tw_pass_steps(pass), rows = tw_rows_step(pass),
+              banks = LINE_BYTES / (int)size;
+    if (choice->kernel == TW_GPU_MAP) {
+        config.grid.blocks = tw_min(tw_ceil_div(lines * (pass->step[0].n + 1), choice->threads),
+                                    (int64_t)target->device->gpu.multiprocessors *
+                                        choice->occupancy * MAP_BLOCKS_PER_SLOT);
+        return config;
+    }
+    if (choice->comb)
+        config.teeth = choice->tile[rows].lines;
+    for (int i = 0; i < steps; i++) {
+        const tw_step step =
+            choice->comb && i != rows ? after_comb(pass->step[i], config.teeth) : pass->step[i];
+        config.tiling[i] = tiling_of(&step, &choice->tile[i], &config.roots);
+        config.tiling[i].plane_lines = steps == 2 ? (int)step.count[0] : 0;
+    }
+    tw_tiling *first = &config.tiling[0], *last = &config.tiling[steps - 1];
+    first->src.outer = last->dst.outer = true;
+    first->src.hint = choice->load;
+    last->dst.hint = choice->store;
+    config.planes = lines / first->count[0];
+    config.width = pass->step[!rows].count[0];
+
+    if (choice->kernel == TW_GPU_LINES) {
+        config.slots = set_pitches(first, banks);
+        config.grid.blocks = tw_ceil_div(lines, first->lines);
+    } else if (choice->kernel == TW_GPU_RESIDENT) {
+        first->dst.resident = last->src.resident = true;
+        config.slots = set_pitches(&config.tiling[rows], banks);
+        config.grid.blocks = config.planes;
+    } else {
+        lay_out_relay(target, pass, banks, &config);
+    }
+    config.grid.shared_bytes += config.slots * size;
+    return config;
+}

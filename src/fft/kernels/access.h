@@ -1,0 +1,156 @@
+/* A GPU thread's loads and stores of points in global memory, in any form.
+ *
+ * The kernel defines TW_INDEX as an unsigned type that can number its lines. */
+#ifndef TW_FFT_KERNELS_ACCESS_H
+#define TW_FFT_KERNELS_ACCESS_H
+
+#include "fft/kernels/butterfly.h"
+#include "fft/kernels/tiling.h"
+#include "runtime/kernels/intrinsics.h"
+
+#define TW_PASTE(a, b) a##b
+#define TW_VECTOR2(type) TW_PASTE(type, 2)
+
+typedef TW_VECTOR2(TW_REAL) tw_real2;
+typedef TW_INDEX tw_index;
+
+/* What a step needs at run time. */
+typedef struct {
+    const void *src;
+    void *dst;
+    const tw_root *roots;
+    tw_real scale, sign;
+} tw_io;
+
+TW_FN tw_io tw_io_of(const tw_tile_args *args)
+{
+    const tw_io io = {args->src, args->dst, (const tw_root *)args->roots, (tw_real)args->scale,
+                      (tw_real)args->sign};
+    return io;
+}
+
+TW_FN tw_index tw_loop_index(const tw_tiling *tiling, int loop, tw_index line)
+{
+    bool outermost = true;
+    TW_UNROLL
+    for (int other = 0; other < TW_LOOPS; other++) {
+        if (other < loop)
+            line /= (tw_index)tiling->count[other];
+        else if (other > loop && tiling->count[other] > 1)
+            outermost = false;
+    }
+    return outermost ? line : line % (tw_index)tiling->count[loop];
+}
+
+/* The element at which a line starts. */
+TW_FN long long tw_line_start(const tw_tiling *tiling, const tw_side *side, tw_index line)
+{
+    long long start = 0;
+    TW_UNROLL
+    for (int loop = 0; loop < TW_LOOPS; loop++) {
+        if (tiling->count[loop] > 1)
+            start += (long long)tw_loop_index(tiling, loop, line) * side->view.stride[loop];
+    }
+    return start;
+}
+
+TW_FN tw_root tw_load_root(const tw_io *io, unsigned first, int offset)
+{
+    const tw_real2 *address = (const tw_real2 *)io->roots + first + offset;
+    const tw_real2 pair = TW_SHARED_ROOTS ? *address : TW_LOAD_CONSTANT(address);
+    const tw_root w = {pair.x, pair.y};
+    return w;
+}
+
+/* Point k + offset of the line at `start`. The offset is a constant, and costs no arithmetic. */
+TW_FN tw_complex tw_load_point(const tw_tiling *tiling, const tw_io *io, long long start,
+                               unsigned k, int offset)
+{
+    const tw_side *side = &tiling->src;
+    const long long at = start + k * side->view.step, further = offset * side->view.step;
+    if (side->view.form == TW_FORM_REAL)
+        return tw_pair(TW_LOAD((const tw_real *)io->src + at + further, side->hint), 0);
+    const tw_real2 pair = TW_LOAD((const tw_real2 *)io->src + at + further, side->hint);
+    return tw_pair(pair.x, side->outer ? pair.y * io->sign : pair.y);
+}
+
+TW_FN void tw_store_point(const tw_tiling *tiling, const tw_io *io, long long start, unsigned k,
+                          int offset, tw_complex z)
+{
+    const tw_side *side = &tiling->dst;
+    if (side->view.form == TW_FORM_HALF && k + offset > (unsigned)tiling->n / 2)
+        return;
+    const long long step = side->scatter ? 0 : side->view.step;
+    const long long at = start + k * step, further = offset * step;
+    void *base = io->dst;
+    if (side->scatter)
+        base = (void *)TW_LOAD_CONSTANT((const unsigned long long *)io->dst + k * side->scatter +
+                                        offset * side->scatter);
+    const tw_real2 pair = {side->outer ? z.re * io->scale : z.re,
+                           side->outer ? z.im * (io->scale * io->sign) : z.im};
+    if (side->view.form == TW_FORM_REAL)
+        TW_STORE((tw_real *)base + at + further, pair.x, side->hint);
+    else
+        TW_STORE((tw_real2 *)base + at + further, pair, side->hint);
+}
+
+/* The operands of butterfly `index` of a line's first stage. */
+TW_FN void tw_load_operands(const tw_tiling *tiling, const tw_io *io, tw_index line, unsigned index,
+                            tw_complex *v)
+{
+    const long long start = tw_line_start(tiling, &tiling->src, line);
+    TW_UNROLL
+    for (int j = 0; j < tiling->radix[0]; j++)
+        v[j] = tw_load_point(tiling, io, start, index, j * (tiling->n / tiling->radix[0]));
+}
+
+/* The twiddles that join the factors of a long line. Results come in groups of four, each the
+ * product of a root for the group and one for the place in it. */
+TW_FN void tw_twist(const tw_tiling *tiling, const tw_io *io, tw_index line, unsigned index,
+                    int radix, tw_complex *v)
+{
+    const tw_root *table = io->roots + tiling->twist_roots;
+    const long long i = tw_loop_index(tiling, tiling->twist_loop, line);
+    const long long apart = i * (tiling->n / radix);
+    tw_root group = {1, 0}, place[4];
+    TW_UNROLL
+    for (int j = 0; j < radix; j++) {
+        if (j % 4 == 0)
+            group = tw_root_lookup(table, tiling->twist_bits, i * index + j * apart);
+        else if (j < 4)
+            place[j] = tw_root_lookup(table, tiling->twist_bits, j * apart);
+        v[j] = tw_rotate(v[j], j % 4 ? tw_root_product(group, place[j % 4]) : group);
+    }
+}
+
+/* The results of butterfly `index` of a line's last stage. */
+TW_FN void tw_store_results(const tw_tiling *tiling, const tw_io *io, tw_index line, unsigned index,
+                            tw_complex *v)
+{
+    const int radix = tiling->radix[tiling->stages - 1];
+    const long long start = tw_line_start(tiling, &tiling->dst, line);
+    tw_io target = *io;
+    if (tiling->dst.scatter > 1)
+        target.dst = (void **)io->dst + tw_loop_index(tiling, 1, line);
+    if (tiling->twist_bits)
+        tw_twist(tiling, io, line, index, radix, v);
+    TW_UNROLL
+    for (int j = 0; j < radix; j++)
+        tw_store_point(tiling, &target, start, index, j * (tiling->n / radix), v[j]);
+}
+
+/* A butterfly and, before any later stage, its twiddles. `index` numbers it within its line. */
+TW_FN void tw_butterfly(const tw_tiling *tiling, const tw_io *io, int stage, unsigned index,
+                        tw_complex *v)
+{
+    const int span = tw_span(tiling, stage);
+    tw_dft(tiling->radix[stage], v);
+    if (span == 1)
+        return;
+    const unsigned first = tiling->stage_roots[stage] + (stage ? index % span : index);
+    TW_UNROLL
+    for (int j = 1; j < tiling->radix[stage]; j++)
+        v[j] = tw_rotate(v[j], tw_load_root(io, first, (j - 1) * span));
+}
+
+#endif

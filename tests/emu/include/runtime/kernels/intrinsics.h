@@ -1,0 +1,100 @@
+/* The plain C twin of src/runtime/kernels/intrinsics.h, which it hides on the include path. Every
+ * synchronising call lets other threads run. */
+#ifndef TW_RUNTIME_KERNELS_INTRINSICS_H
+#define TW_RUNTIME_KERNELS_INTRINSICS_H
+
+#include "runtime/kernels/hint.h"
+#include "runtime/kernels/prelude.h"
+#include "thread.h"
+
+typedef struct {
+    float x, y;
+} float2;
+
+typedef struct {
+    double x, y;
+} double2;
+
+/* Set whenever a fibre starts or resumes. */
+static _Thread_local emu_thread *emu_self;
+
+#define TW_KERNEL(name, threads, blocks, parameter) \
+    static void name##_body(parameter args);        \
+    emu_kernel name;                                \
+    void name(emu_thread *self, const void *args)   \
+    {                                               \
+        emu_self = self;                            \
+        name##_body(*(const parameter *)args);      \
+    }                                               \
+    static void name##_body(const parameter args)
+
+/* A GPU faults on a misaligned access. */
+TW_FN void *emu_aligned(const void *address, size_t size)
+{
+    if ((size_t)address % size != 0)
+        __builtin_trap();
+    return (void *)address;
+}
+
+#define TW_LOAD_CONSTANT(address) (*(__typeof__(address))emu_aligned(address, sizeof *(address)))
+#define TW_LOAD(address, hint) TW_LOAD_CONSTANT(address)
+#define TW_STORE(address, value, hint) (TW_LOAD_CONSTANT(address) = (value))
+
+TW_FN void emu_pause_for(emu_pause reason)
+{
+    emu_thread *self = emu_self;
+    self->pause(self, reason);
+    emu_self = self;
+}
+
+TW_FN unsigned tw_thread(void)
+{
+    return emu_self->thread;
+}
+
+TW_FN unsigned tw_block(void)
+{
+    return emu_self->block;
+}
+
+TW_FN unsigned tw_blocks(void)
+{
+    return emu_self->blocks;
+}
+
+TW_FN void *tw_shared_memory(void)
+{
+    return emu_self->shared;
+}
+
+TW_FN void tw_barrier(void)
+{
+    emu_pause_for(EMU_BLOCK_BARRIER);
+}
+
+TW_FN void tw_await_earlier_kernels(void)
+{
+}
+
+TW_FN unsigned tw_counter_take(unsigned *counter)
+{
+    emu_pause_for(EMU_YIELD);
+    return (*counter)++;
+}
+
+TW_FN void tw_counter_release(unsigned *counter)
+{
+    tw_counter_take(counter);
+}
+
+TW_FN bool tw_counter_reached(const unsigned *counter, unsigned value)
+{
+    emu_pause_for(EMU_YIELD);
+    return *counter >= value;
+}
+
+TW_FN void tw_fence(void)
+{
+}
+
+#endif
