@@ -14,8 +14,9 @@
 #include "runtime/cpu/cpu.h"
 
 #define MAX_SCRATCH (24 * TW_MIB)
-#define MAX_TILE TW_MIB        /* longer lines are split */
-#define MAX_PLANE (4 * TW_MIB) /* larger ones do not stay in a thread's share of the cache */
+#define MAX_TILE TW_MIB            /* longer lines are split */
+#define MAX_PLANE (4 * TW_MIB)     /* larger ones do not stay in a thread's share of the cache */
+#define SMALL_PLANE (128 * TW_KIB) /* the second cache holds a copy besides */
 #define BYTES_PER_THREAD (64 * TW_KIB) /* less is not worth waking a thread for */
 
 enum {
@@ -95,9 +96,11 @@ static bool cpu_fuses(const tw_target *target, const tw_pass *pass)
     return fills_lanes && fills_threads && bytes <= tw_min(MAX_PLANE, MAX_SCRATCH / 2 / threads);
 }
 
-static bool is_same_place(const tw_place *a, const tw_place *b)
+/* A large plane that is transformed in place is better off without a copy to crowd the cache. */
+static bool wants_own_plane(const tw_target *target, const tw_step step[2])
 {
-    return a->buffer == b->buffer && a->offset == b->offset;
+    return !tw_cpu_is_in_place(&step[0]) || !tw_cpu_is_in_place(&step[1]) ||
+           data_bytes(target, step, step->count[0]) <= SMALL_PLANE;
 }
 
 /* Moves the middle of a pass over planes into scratch, and returns its size. Its rows are an odd
@@ -124,7 +127,7 @@ static void plan_sweeps(cpu_routine *routine, const tw_cpu_kernels *kernels)
     const tw_type type = routine->base.target.type;
     const bool planes = pass->kind == TW_PASS_PLANES;
     tw_step step[2] = {pass->step[0], pass->step[1]};
-    if (planes && (!is_same_place(&step[0].dst, &step[1].dst)))
+    if (planes && wants_own_plane(&routine->base.target, step))
         routine->plane_bytes = tw_round_up(use_own_plane(type, step), SCRATCH_ALIGNMENT);
     routine->sweeps = tw_pass_steps(pass);
     for (int s = 0; s < routine->sweeps; s++) {
@@ -135,7 +138,7 @@ static void plan_sweeps(cpu_routine *routine, const tw_cpu_kernels *kernels)
                                 .inverse = pass->inverse,
                                 .scale = s + 1 == routine->sweeps ? pass->scale : 1,
                                 .in_plane = planes,
-                                .max_bytes = MAX_SCRATCH / 2 / routine->threads};
+                                .threads = routine->threads};
         tw_cpu_sweep_plan(sweep);
         routine->work_bytes =
             tw_max(routine->work_bytes, tw_round_up(sweep->work_bytes, SCRATCH_ALIGNMENT));

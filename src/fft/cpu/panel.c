@@ -88,8 +88,8 @@ static void run_panel(const tw_cpu_sweep *sweep, const tw_cpu_buffers *buffers, 
     const tw_cpu_position start = tw_cpu_sweep_locate(sweep, first);
     if (reads) {
         const tw_cpu_panel panel = {
-            buffers->src + start.src, src->points, end - first,    buffers->work,
-            sweep->tile_bytes,        src->ahead,  src->step_bytes};
+            buffers->src + start.src, src->points,  end - first,    buffers->work,
+            sweep->tile_bytes,        sweep->ahead, src->step_bytes};
         kernels->radix[head->radix].first_across(head, &panel);
     }
     char *tile = buffers->work;
@@ -103,7 +103,7 @@ static void run_panel(const tw_cpu_sweep *sweep, const tw_cpu_buffers *buffers, 
     if (writes) {
         const tw_cpu_panel panel = {
             buffers->dst + start.dst, buffers->dst_points, end - first,    buffers->work,
-            sweep->tile_bytes,        dst->ahead,          dst->step_bytes};
+            sweep->tile_bytes,        sweep->ahead,        dst->step_bytes};
         kernels->radix[last->radix].last_across(last, &panel);
     }
 }

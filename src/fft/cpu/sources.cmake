@@ -16,6 +16,6 @@ target_sources(tilewave_objects PRIVATE
 tilewave_cpu_kernels(scalar)
 tilewave_cpu_kernels(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  tilewave_cpu_kernels(avx2 -mavx2 -mfma)
-  tilewave_cpu_kernels(avx512 -mavx512f -mavx512dq -mavx512vl -mfma)
+  tilewave_cpu_kernels(avx2 -mavx2 -mfma -mprfchw)
+  tilewave_cpu_kernels(avx512 -mavx512f -mavx512dq -mavx512vl -mfma -mprfchw)
 endif()

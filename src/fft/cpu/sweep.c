@@ -1,13 +1,21 @@
 /* Plans a sweep: its stages, how each end reaches memory, and the shape of its panels. */
 #include "fft/cpu/sweep.h"
 
-/* How much of each row a panel takes. Less is lost to the latency of memory and to rows that share
- * a cache set, and more drives the tiles out of the second cache. */
-enum { PANEL_ROW_BYTES = 512 };
+/* How much of each row a panel takes. Memory delivers long runs best, but if the array is in the
+ * cache anyway, it matters more that the tiles stay close. */
+#define ROW_BYTES (4 * TW_KIB)
+#define CACHED_ROW_BYTES (TW_KIB / 2)
+#define CACHED_ARRAY_BYTES (8 * TW_MIB)
+#define MAX_PANEL_BYTES (5 * TW_MIB / 4)
+#define MAX_TILES_BYTES (12 * TW_MIB) /* of all threads together */
+#define MAX_AHEAD_BYTES (TW_KIB / 4)
 
 /* The last panel of a run also takes a ragged tile, and one more if panels are aligned. That extra
  * tile pays only in a long run. */
 enum { SPARE_TILES = 2, MIN_PANELS_TO_ALIGN = 4 };
+
+/* Enough for their shares to be even. */
+enum { PANELS_PER_THREAD = 4 };
 
 /* The first-level cache of most processors. */
 enum { CACHE_SETS = 64, CACHE_WAYS = 8 };
@@ -80,8 +88,21 @@ static tw_cpu_side choose_side(const tw_cpu_sweep *sweep, const tw_place *place,
         .format = {.form = place->view.form, .n = sweep->step.n, .dense = is_dense(place)},
         .element_bytes = element_bytes,
         .step_bytes = place->view.step * element_bytes,
-        .ahead = 128,
     };
+}
+
+static int64_t choose_tiles(const tw_cpu_sweep *sweep, int64_t point_bytes, int64_t tile_bytes)
+{
+    const tw_step *step = &sweep->step;
+    const int64_t array_bytes = tw_step_lines(step) * step->n * tw_complex_size(sweep->type);
+    const int64_t row_bytes = array_bytes <= CACHED_ARRAY_BYTES ? CACHED_ROW_BYTES : ROW_BYTES;
+    const int64_t affordable = tw_min(MAX_PANEL_BYTES / tile_bytes,
+                                      MAX_TILES_BYTES / sweep->threads / tile_bytes - SPARE_TILES);
+    const int64_t panels = sweep->threads == 1 ? 1 : sweep->threads * PANELS_PER_THREAD;
+    const int64_t lines =
+        sweep->in_plane ? sweep->run : tw_min(sweep->run, tw_step_lines(step) / panels);
+    const int64_t useful = tw_ceil_div(lines, sweep->kernels->lanes);
+    return tw_max(1, tw_min(row_bytes / point_bytes, tw_min(affordable, useful)));
 }
 
 void tw_cpu_sweep_plan(tw_cpu_sweep *sweep)
@@ -92,18 +113,18 @@ void tw_cpu_sweep_plan(tw_cpu_sweep *sweep)
     sweep->src = choose_side(sweep, &step->src, sweep->stage[0].radix, CACHE_WAYS);
     sweep->dst =
         choose_side(sweep, &step->dst, sweep->stage[sweep->stages - 1].radix, CACHE_WAYS - 1);
-
     const bool across = sweep->src.access == TW_CPU_ACROSS || sweep->dst.access == TW_CPU_ACROSS;
+    sweep->run = across || sweep->in_plane ? step->count[0] : lines;
+
     const int64_t point_bytes = lanes * tw_complex_size(sweep->type);
     const int64_t tile_bytes = (step->n + 1) * point_bytes; /* with the spare point */
-    const int64_t affordable = tw_max(1, sweep->max_bytes / tile_bytes - SPARE_TILES);
-    const int64_t tiles = tw_min(PANEL_ROW_BYTES / point_bytes, affordable);
-    sweep->run = across || sweep->in_plane ? step->count[0] : lines;
+    const int64_t tiles = choose_tiles(sweep, point_bytes, tile_bytes);
     sweep->width = tiles * lanes;
     sweep->panels_per_run = tw_max(1, tw_ceil_div(sweep->run - lanes + 1, sweep->width));
     sweep->panels = lines / sweep->run * sweep->panels_per_run;
     sweep->tile_bytes = across ? tile_bytes : 0;
     sweep->work_bytes = across ? (tiles + SPARE_TILES) * tile_bytes : tile_bytes;
+    sweep->ahead = tw_min(MAX_AHEAD_BYTES, tw_ceil_div(tiles, 4) * point_bytes);
     sweep->aligns = sweep->src.access == TW_CPU_ACROSS && tiles > 1 &&
                     sweep->src.step_bytes % TW_CPU_CACHE_LINE == 0 &&
                     sweep->panels_per_run >= MIN_PANELS_TO_ALIGN;

@@ -13,7 +13,6 @@ typedef struct {
     tw_cpu_access access; /* of the stage at this end; with TW_CPU_TILE, a copy reaches memory */
     tw_cpu_format format;
     int64_t element_bytes, step_bytes;
-    int64_t ahead; /* across: see tw_cpu_panel */
     const tw_cpu_address *points;
 } tw_cpu_side;
 
@@ -24,8 +23,8 @@ typedef struct {
     tw_step step;
     bool inverse;
     double scale;
-    bool in_plane;     /* its lines are in the cache on one side at least */
-    int64_t max_bytes; /* for its tiles, unless the fewest need more */
+    bool in_plane; /* one thread runs the lines of loop 0, a plane at a time */
+    int threads;
 
     int stages; /* at least 2 */
     tw_cpu_stage stage[TW_CPU_MAX_STAGES + 1];
@@ -37,6 +36,7 @@ typedef struct {
     int64_t panels_per_run, panels;
     int64_t tile_bytes; /* from one tile of a panel to the next; 0 if they take turns */
     int64_t work_bytes;
+    int64_t ahead; /* see tw_cpu_panel */
 } tw_cpu_sweep;
 
 /* The addresses that one thread runs a sweep on. */
@@ -50,6 +50,11 @@ typedef struct {
 typedef struct {
     int64_t src, dst, twist;
 } tw_cpu_position;
+
+static inline bool tw_cpu_is_in_place(const tw_step *step)
+{
+    return step->src.buffer == step->dst.buffer && step->src.offset == step->dst.offset;
+}
 
 void tw_cpu_sweep_plan(tw_cpu_sweep *sweep);
 

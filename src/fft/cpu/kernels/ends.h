@@ -39,18 +39,23 @@ TW_FN tw_cpu_address tw_input_offset(const tw_ends *ends, int j)
     return j == 0 ? 0 : ((const volatile tw_cpu_address *)ends->stage->input)[j];
 }
 
-TW_FN void tw_prefetch(tw_cpu_address address)
+/* Asking to write saves a second trip for a cache line that another core has read. */
+TW_FN void tw_prefetch(tw_cpu_address address, int64_t bytes, bool to_write)
 {
-    __builtin_prefetch(tw_pointer(address), 0, 2);
+    TW_UNROLL
+    for (int64_t at = 0; at < bytes; at += TW_CPU_CACHE_LINE) {
+        if (to_write)
+            __builtin_prefetch(tw_pointer(address + at), 1);
+        else
+            __builtin_prefetch(tw_pointer(address + at), 0, 2);
+    }
 }
 
 /* The share of a stage's prefetching that goes with `points` points. Returns where it ends. */
 TW_FN tw_cpu_address tw_prefetch_share(tw_cpu_address ahead, int points)
 {
     const int64_t bytes = points * TW_POINT_BYTES / TW_CPU_PREFETCH_STAGES;
-    TW_UNROLL
-    for (int64_t at = 0; at < bytes; at += TW_CPU_CACHE_LINE)
-        tw_prefetch(ahead + at);
+    tw_prefetch(ahead, bytes, false);
     return ahead + bytes;
 }
 
@@ -63,20 +68,13 @@ TW_FN void tw_aim(tw_ends *ends, const tw_cpu_panel *panel, int64_t line)
     ends->ahead = tw_opaque(panel->base + next + (next < end ? 0 : panel->step - end));
 }
 
-TW_FN void tw_prefetch_across(const tw_ends *ends, tw_cpu_address offset)
-{
-    TW_UNROLL
-    for (int64_t at = 0; at < TW_POINT_BYTES; at += TW_CPU_CACHE_LINE)
-        tw_prefetch(ends->ahead + offset + at);
-}
-
 /* Input j of each butterfly, twiddled. */
 TW_FN void tw_fetch(tw_stage_kind kind, const tw_ends *ends, int radix, int j, tw_complex *z)
 {
     if (kind.from == TW_CPU_ACROSS) {
         const tw_cpu_address offset = tw_input_offset(ends, j);
         z[0] = tw_read_across(ends->base + offset);
-        tw_prefetch_across(ends, offset);
+        tw_prefetch(ends->ahead + offset, TW_POINT_BYTES, false);
     } else if (kind.from == TW_CPU_ALONG) {
         tw_read_along(ends->line, tw_opaque(ends->base + tw_input_offset(ends, j)), z);
     } else if (kind.first) {
@@ -97,7 +95,7 @@ TW_FN void tw_deliver(tw_stage_kind kind, const tw_ends *ends, int k, const tw_c
 {
     if (kind.to == TW_CPU_ACROSS) {
         const tw_cpu_address offset = ends->points[k];
-        tw_prefetch_across(ends, offset);
+        tw_prefetch(ends->ahead + offset, TW_POINT_BYTES, true);
         tw_write_across(ends->base + offset, z[0]);
     } else if (kind.to == TW_CPU_ALONG) {
         tw_write_along(ends->line, ends->points[k], z);
