@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "fft/cpu/map.h"
 #include "fft/cpu/sweep.h"
 #include "fft/map.h"
 #include "runtime/cpu/cpu.h"
@@ -27,6 +28,7 @@ enum {
 
 typedef struct {
     tw_routine base;
+    const tw_cpu_kernels *kernels;
     tw_cpu_sweep sweep[2];
     int sweeps; /* none for a map */
     int threads;
@@ -78,9 +80,11 @@ static bool cpu_fits(const tw_target *target, const tw_step *step)
         return true; /* `create` reports a bad setting */
     if (data_bytes(target, step, kernels->lanes) > MAX_TILE)
         return false;
-    /* Splitting fills idle lanes, but adds a pass. */
-    return 2 * tw_step_lines(step) > kernels->lanes ||
-           step->n < (int64_t)kernels->lanes * kernels->lanes * 4 || step->twist;
+    /* Splitting fills idle lanes, but adds a pass, and for real data a map as well. */
+    const int64_t lanes = kernels->lanes;
+    const bool plain = step->src.view.form == step->dst.view.form;
+    const int64_t least_to_split = (plain ? 2 : 4) * lanes * lanes;
+    return 2 * tw_step_lines(step) > lanes || step->n < least_to_split || step->twist;
 }
 
 static bool cpu_fuses(const tw_target *target, const tw_pass *pass)
@@ -121,7 +125,7 @@ static int64_t thread_bytes(const cpu_routine *routine)
     return routine->work_bytes + routine->plane_bytes + routine->peers_bytes;
 }
 
-static void plan_sweeps(cpu_routine *routine, const tw_cpu_kernels *kernels)
+static void plan_sweeps(cpu_routine *routine)
 {
     const tw_pass *pass = &routine->base.pass;
     const tw_type type = routine->base.target.type;
@@ -132,7 +136,7 @@ static void plan_sweeps(cpu_routine *routine, const tw_cpu_kernels *kernels)
     routine->sweeps = tw_pass_steps(pass);
     for (int s = 0; s < routine->sweeps; s++) {
         tw_cpu_sweep *sweep = &routine->sweep[s];
-        *sweep = (tw_cpu_sweep){.kernels = kernels,
+        *sweep = (tw_cpu_sweep){.kernels = routine->kernels,
                                 .type = type,
                                 .step = step[s],
                                 .inverse = pass->inverse,
@@ -173,9 +177,8 @@ static void describe_method(cpu_routine *routine)
         describe(routine, " on %d lines at a time, ",
                  sweep->tile_bytes ? (int)tw_min(sweep->width, sweep->run) : sweep->kernels->lanes);
     }
-    if (routine->sweeps)
-        describe(routine, "%d lanes, ", routine->sweep->kernels->lanes);
-    describe(routine, "%d thread%s", routine->threads, routine->threads == 1 ? "" : "s");
+    describe(routine, "%d lanes, %d thread%s", routine->kernels->lanes, routine->threads,
+             routine->threads == 1 ? "" : "s");
 }
 
 static tw_status cpu_create(const tw_target *target, const tw_pass *pass, tw_routine **made)
@@ -186,11 +189,12 @@ static tw_status cpu_create(const tw_target *target, const tw_pass *pass, tw_rou
     if (!routine)
         return tw_fail_memory();
     routine->base = (tw_routine){.target = *target, .pass = *pass};
+    routine->kernels = kernels;
     routine->threads = useful_threads(target, pass->step);
     if (pass->kind == TW_PASS_MAP)
         routine->tasks = tw_map_arguments(pass, &(tw_operands){0}).results;
     else
-        plan_sweeps(routine, kernels);
+        plan_sweeps(routine);
     describe_method(routine);
     *made = &routine->base;
     return TW_OK;
@@ -256,7 +260,7 @@ static void run_share(const cpu_run *run, int thread)
                   end = begin + share + (thread < extra);
     if (pass->kind == TW_PASS_MAP) {
         const tw_map_args map = tw_map_arguments(pass, &run->operands);
-        (routine->base.target.type == TW_F32 ? tw_cpu_map_f32 : tw_cpu_map_f64)(&map, begin, end);
+        tw_cpu_map(routine->kernels, routine->base.target.type, &map, begin, end);
         return;
     }
     const tw_cpu_buffers buffers = find_buffers(run, thread);

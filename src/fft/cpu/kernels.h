@@ -25,6 +25,11 @@ enum {
 /* An address or a part of one. A table of these also stands in for the table of peers' pointers. */
 typedef intptr_t tw_cpu_address __attribute__((may_alias));
 
+static inline void *tw_cpu_pointer(tw_cpu_address address)
+{
+    return (void *)address; /* NOLINT(performance-no-int-to-ptr): it may lie in any window */
+}
+
 /* How a stage reaches its points. */
 typedef enum {
     TW_CPU_TILE,   /* in the tile */
@@ -80,6 +85,12 @@ typedef struct {
     const void *spread; /* root k * (index[i] - index[0]) for each k and i, or NULL if unknown */
 } tw_cpu_twist;
 
+/* Adjacent results of a map: points of one line from k on, or point k of adjacent lines. */
+typedef struct {
+    tw_cpu_address src, dst;
+    int64_t k, count;
+} tw_cpu_strip;
+
 /* The stages of one radix. Those that work on one tile prefetch the memory from `ahead` on. Those
  * that work along lines need a multiple of `block_points` butterflies. */
 typedef struct {
@@ -101,14 +112,18 @@ typedef struct {
     void (*load)(const tw_cpu_format *format, const tw_cpu_lines *from, void *tile);
     void (*store)(const tw_cpu_format *format, const tw_cpu_lines *to, void *tile);
     void (*twist)(const tw_cpu_twist *twist, void *tile);
+    /* Maps, for a whole number of vectors: by a table of factors, and to or from the packed form.
+     */
+    void (*multiply)(const tw_map_args *map, tw_cpu_strip strip);
+    void (*repack)(const tw_map_args *map, tw_cpu_strip strip);
 } tw_cpu_kernels;
 
 extern const tw_cpu_kernels tw_cpu_baseline_f32, tw_cpu_baseline_f64;
 extern const tw_cpu_kernels tw_cpu_avx2_f32, tw_cpu_avx2_f64;
 extern const tw_cpu_kernels tw_cpu_avx512_f32, tw_cpu_avx512_f64;
 
-/* Results `begin` to `end` of a map pass. */
-void tw_cpu_map_f32(const tw_map_args *map, int64_t begin, int64_t end);
-void tw_cpu_map_f64(const tw_map_args *map, int64_t begin, int64_t end);
+/* Results `begin` to `end` of any map pass, one at a time. */
+void tw_cpu_scalar_map_f32(const tw_map_args *map, int64_t begin, int64_t end);
+void tw_cpu_scalar_map_f64(const tw_map_args *map, int64_t begin, int64_t end);
 
 #endif

@@ -15,14 +15,18 @@ static const struct {
     {14, 81, 93}, {15, 68, 86}, {16, 59, 76}, {20, 66, 88},
 };
 
-/* What a stage costs besides, since tiles do not always fit that cache. */
-enum { STAGE_COST = 10 };
+enum {
+    STAGE_COST = 10, /* besides, since tiles do not always fit that cache */
+    STORE_COST = 55  /* a lone stage needs another to store its results */
+};
 
 /* Completes `chosen` for the remaining factor n, with entries of `costs` from `least` on. */
 static tw_cpu_radices complete(tw_cpu_radices chosen, int64_t n, int least)
 {
-    if (n == 1)
+    if (n == 1) {
+        chosen.cost += chosen.count == 1 ? STORE_COST : 0;
         return chosen;
+    }
     tw_cpu_radices best = {.cost = INT_MAX};
     const bool first = chosen.count == 0;
     for (int i = least; i < TW_LENGTH(costs); i++) {

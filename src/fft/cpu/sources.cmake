@@ -8,6 +8,7 @@ endfunction()
 
 target_sources(tilewave_objects PRIVATE
   ${CMAKE_CURRENT_LIST_DIR}/engine.c
+  ${CMAKE_CURRENT_LIST_DIR}/map.c
   ${CMAKE_CURRENT_LIST_DIR}/panel.c
   ${CMAKE_CURRENT_LIST_DIR}/radices.c
   ${CMAKE_CURRENT_LIST_DIR}/sweep.c

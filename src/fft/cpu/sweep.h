@@ -46,11 +46,6 @@ typedef struct {
     char *work;
 } tw_cpu_buffers;
 
-/* Where a line lies on each side, in bytes, and its index in the twist. */
-typedef struct {
-    int64_t src, dst, twist;
-} tw_cpu_position;
-
 static inline bool tw_cpu_is_in_place(const tw_step *step)
 {
     return step->src.buffer == step->dst.buffer && step->src.offset == step->dst.offset;
@@ -63,8 +58,6 @@ int64_t tw_cpu_sweep_tables(tw_cpu_sweep *sweep, char *memory);
 
 /* The element that entry i of the destination's points stands for. */
 int64_t tw_cpu_sweep_output(const tw_cpu_sweep *sweep, int64_t i);
-
-tw_cpu_position tw_cpu_sweep_locate(const tw_cpu_sweep *sweep, int64_t line);
 
 /* Transforms panels `begin` to `end`. */
 void tw_cpu_sweep_run(const tw_cpu_sweep *sweep, const tw_cpu_buffers *buffers, int64_t begin,

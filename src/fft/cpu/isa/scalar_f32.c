@@ -1,3 +1,3 @@
 #define TW_REAL float
-#define TW_MAP_KERNEL tw_cpu_map_f32
+#define TW_MAP_KERNEL tw_cpu_scalar_map_f32
 #include "fft/cpu/kernels/map.h"

@@ -45,9 +45,9 @@ TW_FN void tw_prefetch(tw_cpu_address address, int64_t bytes, bool to_write)
     TW_UNROLL
     for (int64_t at = 0; at < bytes; at += TW_CPU_CACHE_LINE) {
         if (to_write)
-            __builtin_prefetch(tw_pointer(address + at), 1);
+            __builtin_prefetch(tw_cpu_pointer(address + at), 1);
         else
-            __builtin_prefetch(tw_pointer(address + at), 0, 2);
+            __builtin_prefetch(tw_cpu_pointer(address + at), 0, 2);
     }
 }
 

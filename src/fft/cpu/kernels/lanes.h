@@ -1,9 +1,9 @@
 /* Vectors, and how complex numbers move between them and memory. The including file defines
  * TW_REAL, TW_LANES and TW_VECTOR_BYTES.
  *
- * Shuffles are cheap only inside the 16-byte *blocks* of a vector, and none here crosses one. So
- * lines are not in the order of the lanes. Only tw_split and tw_join know the order, and all that
- * enters or leaves a tile passes through them. */
+ * Shuffles are cheap only inside the 16-byte *blocks* of a vector, and transforms never cross one.
+ * So lines are not in the order of the lanes. Only tw_split and tw_join know the order, and all
+ * that enters or leaves a tile passes through them. */
 #ifndef TW_FFT_CPU_KERNELS_LANES_H
 #define TW_FFT_CPU_KERNELS_LANES_H
 
@@ -31,6 +31,8 @@ typedef int32_t tw_pattern __attribute__((vector_size(TW_VECTOR_BYTES)));
 #define TW_ODDS(i) TW_EVENS((i) + 1)
 #define TW_ZIP_LOW(i) (i), TW_LANES + (i), (i) + 1, TW_LANES + (i) + 1
 #define TW_ZIP_HIGH(i) TW_ZIP_LOW((i) + 2)
+#define TW_REVERSED(i) \
+    TW_LANES - 1 - (i), TW_LANES - 2 - (i), TW_LANES - 3 - (i), TW_LANES - 4 - (i)
 #define TW_FIRST_POINTS(i) (i), (i) + 1, TW_LANES + (i), TW_LANES + (i) + 1
 #define TW_SECOND_POINTS(i) TW_FIRST_POINTS((i) + 2)
 #else
@@ -39,6 +41,7 @@ typedef int64_t tw_pattern __attribute__((vector_size(TW_VECTOR_BYTES)));
 #define TW_ODDS(i) TW_EVENS((i) + 1)
 #define TW_ZIP_LOW TW_EVENS
 #define TW_ZIP_HIGH TW_ODDS
+#define TW_REVERSED(i) TW_LANES - 1 - (i), TW_LANES - 2 - (i)
 #endif
 
 #if TW_BLOCKS == 1
@@ -74,9 +77,10 @@ TW_FN tw_interleaved tw_join(tw_complex z)
     return joined;
 }
 
-TW_FN void *tw_pointer(tw_cpu_address address)
+/* The lines in reverse order. The order of the lanes is symmetric, so they reverse as well. */
+TW_FN tw_complex tw_reverse(tw_complex z)
 {
-    return (void *)address; /* NOLINT(performance-no-int-to-ptr): it may lie in any window */
+    return tw_pair(TW_SHUFFLE(z.re, z.re, TW_REVERSED), TW_SHUFFLE(z.im, z.im, TW_REVERSED));
 }
 
 typedef tw_vector tw_unaligned __attribute__((aligned(sizeof(tw_real)), may_alias));
@@ -84,14 +88,14 @@ typedef tw_vector tw_unaligned __attribute__((aligned(sizeof(tw_real)), may_alia
 /* A point of adjacent lines. */
 TW_FN tw_complex tw_read_across(tw_cpu_address address)
 {
-    const tw_unaligned *from = tw_pointer(address);
+    const tw_unaligned *from = tw_cpu_pointer(address);
     const tw_interleaved z = {{from[0], from[1]}};
     return tw_split(z);
 }
 
 TW_FN void tw_write_across(tw_cpu_address address, tw_complex z)
 {
-    tw_unaligned *to = tw_pointer(address);
+    tw_unaligned *to = tw_cpu_pointer(address);
     const tw_interleaved joined = tw_join(z);
     to[0] = joined.half[0];
     to[1] = joined.half[1];
@@ -111,7 +115,7 @@ TW_FN tw_complex tw_read_each(const tw_cpu_address *line, tw_cpu_address offset,
     tw_interleaved z = {0};
     TW_UNROLL
     for (int i = 0; i < TW_LANES; i++)
-        memcpy((tw_root *)&z + i, tw_pointer(line[i] + offset), bytes);
+        memcpy((tw_root *)&z + i, tw_cpu_pointer(line[i] + offset), bytes);
     return tw_split(z);
 }
 
@@ -121,7 +125,7 @@ TW_FN void tw_write_each(const tw_cpu_address *line, tw_cpu_address offset, size
     const tw_interleaved joined = tw_join(z);
     TW_UNROLL
     for (int i = 0; i < TW_LANES; i++)
-        memcpy(tw_pointer(line[i] + offset), (const tw_root *)&joined + i, bytes);
+        memcpy(tw_cpu_pointer(line[i] + offset), (const tw_root *)&joined + i, bytes);
 }
 
 /* A vector with a block from every TW_BLOCK_POINTS-th line. Loads and stores do the moves between
@@ -131,7 +135,7 @@ TW_FN tw_vector tw_read_blocks(const tw_cpu_address *line, tw_cpu_address offset
     void *at[TW_BLOCKS];
     TW_UNROLL
     for (int64_t b = 0; b < TW_BLOCKS; b++)
-        at[b] = tw_pointer(line[b * TW_BLOCK_POINTS] + offset);
+        at[b] = tw_cpu_pointer(line[b * TW_BLOCK_POINTS] + offset);
 #if TW_BLOCKS == 4 && defined(__AVX512F__)
     __m512 v = _mm512_castps128_ps512(_mm_loadu_ps(at[0]));
     v = _mm512_insertf32x4(v, _mm_loadu_ps(at[1]), 1);
@@ -153,7 +157,7 @@ TW_FN void tw_write_blocks(const tw_cpu_address *line, tw_cpu_address offset, tw
 {
     TW_UNROLL
     for (int64_t b = 0; b < TW_BLOCKS; b++)
-        memcpy(tw_pointer(line[b * TW_BLOCK_POINTS] + offset), (char *)&v + b * TW_BLOCK_BYTES,
+        memcpy(tw_cpu_pointer(line[b * TW_BLOCK_POINTS] + offset), (char *)&v + b * TW_BLOCK_BYTES,
                TW_BLOCK_BYTES);
 }
 

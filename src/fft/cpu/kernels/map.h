@@ -1,4 +1,4 @@
-/* The kernel for map passes, in the precision that the including file names. */
+/* The scalar kernel for map passes, in the precision that the including file names. */
 #ifndef TW_FFT_CPU_KERNELS_MAP_H
 #define TW_FFT_CPU_KERNELS_MAP_H
 

@@ -5,6 +5,7 @@
 
 #include "fft/cpu/kernels/ends.h"
 #include "fft/cpu/kernels/forms.h"
+#include "fft/cpu/kernels/products.h"
 #include "fft/kernels/butterfly.h"
 
 #define TW_PASTE(name, radix) tw_##name##_##radix
@@ -75,6 +76,8 @@ const tw_cpu_kernels TW_KERNELS = {
     .load = tw_load,
     .store = tw_store,
     .twist = tw_twist,
+    .multiply = tw_multiply,
+    .repack = tw_repack,
 };
 
 #endif
