@@ -115,8 +115,9 @@ static int64_t use_own_plane(tw_type type, tw_step step[2])
     tw_view *middle[2] = {&step[0].dst.view, &step[1].src.view};
     const int64_t per_line = TW_CPU_CACHE_LINE / tw_complex_size(type);
     const int64_t pitch = (tw_ceil_div(step[!rows].count[0], per_line) | 1) * per_line;
-    *middle[rows] = (tw_view){middle[rows]->form, 1, {pitch}};
-    *middle[!rows] = (tw_view){TW_FORM_COMPLEX, pitch, {1}};
+    step[0].dst.buffer = step[1].src.buffer = TW_BUFFER_NONE;
+    *middle[rows] = (tw_view){.form = middle[rows]->form, .step = 1, .stride = {pitch}};
+    *middle[!rows] = (tw_view){.form = TW_FORM_COMPLEX, .step = pitch, .stride = {1}};
     return step[rows].count[0] * pitch * tw_complex_size(type);
 }
 
@@ -141,7 +142,9 @@ static void plan_sweeps(cpu_routine *routine)
                                 .step = step[s],
                                 .inverse = pass->inverse,
                                 .scale = s + 1 == routine->sweeps ? pass->scale : 1,
-                                .in_plane = planes,
+                                .role = !planes  ? TW_CPU_ALONE
+                                        : s == 0 ? TW_CPU_STARTS_PLANE
+                                                 : TW_CPU_ENDS_PLANE,
                                 .threads = routine->threads};
         tw_cpu_sweep_plan(sweep);
         routine->work_bytes =

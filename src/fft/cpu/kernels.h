@@ -85,6 +85,11 @@ typedef struct {
     const void *spread; /* root k * (index[i] - index[0]) for each k and i, or NULL if unknown */
 } tw_cpu_twist;
 
+/* Contiguous memory that a later tile will read, and that it will write; 0 for none. */
+typedef struct {
+    tw_cpu_address src, dst;
+} tw_cpu_ahead;
+
 /* Adjacent results of a map: points of one line from k on, or point k of adjacent lines. */
 typedef struct {
     tw_cpu_address src, dst;
@@ -94,12 +99,12 @@ typedef struct {
 /* The stages of one radix. Those that work on one tile prefetch the memory from `ahead` on. Those
  * that work along lines need a multiple of `block_points` butterflies. */
 typedef struct {
-    void (*first)(const tw_cpu_stage *stage, void *tile, tw_cpu_address ahead);
-    void (*later)(const tw_cpu_stage *stage, void *tile, tw_cpu_address ahead);
+    void (*first)(const tw_cpu_stage *stage, void *tile, tw_cpu_ahead ahead);
+    void (*later)(const tw_cpu_stage *stage, void *tile, tw_cpu_ahead ahead);
     void (*first_along)(const tw_cpu_stage *stage, const tw_cpu_lines *from, void *tile,
-                        tw_cpu_address ahead);
+                        tw_cpu_ahead ahead);
     void (*last_along)(const tw_cpu_stage *stage, const tw_cpu_lines *to, void *tile,
-                       tw_cpu_address ahead);
+                       tw_cpu_ahead ahead);
     void (*first_across)(const tw_cpu_stage *stage, const tw_cpu_panel *from);
     void (*last_across)(const tw_cpu_stage *stage, const tw_cpu_panel *to);
 } tw_cpu_radix;

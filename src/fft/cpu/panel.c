@@ -63,23 +63,30 @@ static void assign_lanes(const tw_cpu_sweep *sweep, tw_cpu_buffers buffers, int6
         assign_lane(&buffers, last, lane, lines);
 }
 
-/* All the stages that work on one tile, which prefetch the next tile's lines from `ahead` on. */
-static void run_tile(const tw_cpu_sweep *sweep, const tile_lines *lines, char *tile,
-                     tw_cpu_address ahead)
+/* Where the next tile's lines are, `skip` bytes in. */
+static tw_cpu_ahead look_ahead(const tw_cpu_sweep *sweep, const tile_lines *lines, int64_t skip)
+{
+    const position next = move(sweep, (position){skip, skip, 0}, 0, sweep->kernels->lanes);
+    return (tw_cpu_ahead){sweep->src.prefetched ? lines->src.line[0] + next.src : 0,
+                          sweep->dst.prefetched ? lines->dst.line[0] + next.dst : 0};
+}
+
+/* All the stages that work on one tile. The first and the last prefetch half of the next each. */
+static void run_tile(const tw_cpu_sweep *sweep, const tile_lines *lines, char *tile)
 {
     const tw_cpu_kernels *kernels = sweep->kernels;
     const tw_cpu_stage *stage = sweep->stage, *last = stage + sweep->stages - 1;
-    const int64_t share =
-        sweep->step.n * kernels->lanes * tw_complex_size(sweep->type) / TW_CPU_PREFETCH_STAGES;
+    const int64_t bytes = sweep->step.n * kernels->lanes * tw_complex_size(sweep->type);
+    tw_cpu_ahead ahead = look_ahead(sweep, lines, 0);
     if (sweep->src.access == TW_CPU_ALONG) {
         kernels->radix[stage->radix].first_along(stage, &lines->src, tile, ahead);
     } else if (sweep->src.access == TW_CPU_TILE) {
         kernels->load(&sweep->src.format, &lines->src, tile);
         kernels->radix[stage->radix].first(stage, tile, ahead);
     }
-    ahead += share;
     while (++stage < last)
-        kernels->radix[stage->radix].later(stage, tile, ahead);
+        kernels->radix[stage->radix].later(stage, tile, (tw_cpu_ahead){0});
+    ahead = look_ahead(sweep, lines, bytes / TW_CPU_PREFETCH_STAGES);
     if (sweep->step.twist)
         kernels->twist(&lines->twist, tile);
     if (sweep->dst.access == TW_CPU_ALONG) {
@@ -90,36 +97,46 @@ static void run_tile(const tw_cpu_sweep *sweep, const tile_lines *lines, char *t
     }
 }
 
+static void run_tiles(const tw_cpu_sweep *sweep, const tw_cpu_buffers *buffers, int64_t first,
+                      int64_t end, tile_lines *lines)
+{
+    const int lanes = sweep->kernels->lanes;
+    const bool reads = sweep->src.access == TW_CPU_ACROSS,
+               writes = sweep->dst.access == TW_CPU_ACROSS;
+    const bool only_middle = reads && writes && !sweep->step.twist;
+    if (only_middle && sweep->stages == 2)
+        return;
+    char *tile = buffers->work;
+    for (int64_t line = first; line < end; line += lanes, tile += sweep->tile_bytes) {
+        if (!only_middle)
+            assign_lanes(sweep, *buffers, reads || writes ? tw_min(line, end - lanes) : line, end,
+                         lines);
+        run_tile(sweep, lines, tile);
+    }
+}
+
 static void run_panel(const tw_cpu_sweep *sweep, const tw_cpu_buffers *buffers, int64_t first,
                       int64_t end, tile_lines *lines)
 {
-    const tw_cpu_kernels *kernels = sweep->kernels;
-    const tw_cpu_side *src = &sweep->src, *dst = &sweep->dst;
+    const tw_cpu_radix *kernels = sweep->kernels->radix;
     const tw_cpu_stage *head = sweep->stage, *last = head + sweep->stages - 1;
-    const bool reads = src->access == TW_CPU_ACROSS, writes = dst->access == TW_CPU_ACROSS;
-    const int64_t tile_stride = move(sweep, (position){0}, 0, kernels->lanes).src;
     const position start = locate(sweep, first);
-    if (reads) {
-        const tw_cpu_panel panel = {
-            buffers->src + start.src, src->points,  end - first,    buffers->work,
-            sweep->tile_bytes,        sweep->ahead, src->step_bytes};
-        kernels->radix[head->radix].first_across(head, &panel);
+    tw_cpu_panel panel = {.lines = end - first,
+                          .tiles = buffers->work,
+                          .tile_bytes = sweep->tile_bytes,
+                          .ahead = sweep->ahead};
+    if (sweep->src.access == TW_CPU_ACROSS) {
+        panel.base = buffers->src + start.src;
+        panel.points = sweep->src.points;
+        panel.step = sweep->src.step_bytes;
+        kernels[head->radix].first_across(head, &panel);
     }
-    const bool uses_lanes = !reads || !writes || sweep->step.twist;
-    char *tile = buffers->work;
-    for (int64_t line = first; line < end && (uses_lanes || sweep->stages > 2);
-         line += kernels->lanes, tile += sweep->tile_bytes) {
-        if (uses_lanes)
-            assign_lanes(sweep, *buffers,
-                         reads || writes ? tw_min(line, end - kernels->lanes) : line, end, lines);
-        run_tile(sweep, lines, tile,
-                 reads ? (tw_cpu_address)tile : lines->src.line[0] + tile_stride);
-    }
-    if (writes) {
-        const tw_cpu_panel panel = {
-            buffers->dst + start.dst, buffers->dst_points, end - first,    buffers->work,
-            sweep->tile_bytes,        sweep->ahead,        dst->step_bytes};
-        kernels->radix[last->radix].last_across(last, &panel);
+    run_tiles(sweep, buffers, first, end, lines);
+    if (sweep->dst.access == TW_CPU_ACROSS) {
+        panel.base = buffers->dst + start.dst;
+        panel.points = buffers->dst_points;
+        panel.step = sweep->dst.step_bytes;
+        kernels[last->radix].last_across(last, &panel);
     }
 }
 
@@ -136,11 +153,8 @@ static int64_t skew(const tw_cpu_sweep *sweep, const tw_cpu_buffers *buffers, in
 void tw_cpu_sweep_run(const tw_cpu_sweep *sweep, const tw_cpu_buffers *buffers, int64_t begin,
                       int64_t end)
 {
-    tile_lines lines; /* small planes would notice the time to clear it */
-    lines.src.points = sweep->src.points;
-    lines.dst.points = buffers->dst_points;
-    if (sweep->step.twist)
-        lines.twist = sweep->twist;
+    tile_lines lines = {
+        .src.points = sweep->src.points, .dst.points = buffers->dst_points, .twist = sweep->twist};
     for (int64_t panel = begin; panel < end; panel++) {
         const int64_t run = panel / sweep->panels_per_run * sweep->run;
         const int64_t index = panel % sweep->panels_per_run;

@@ -1,8 +1,8 @@
 /* Plans a sweep: its stages, how each end reaches memory, and the shape of its panels. */
 #include "fft/cpu/sweep.h"
 
-/* How much of each row a panel takes. Memory delivers long runs best, but if the array is in the
- * cache anyway, it matters more that the tiles stay close. */
+/* How much of each row a panel takes. Memory delivers long runs best, but if the array is in this
+ * core's cache anyway, it matters more that the tiles stay close. */
 #define ROW_BYTES (4 * TW_KIB)
 #define CACHED_ROW_BYTES (TW_KIB / 2)
 #define CACHED_ARRAY_BYTES (8 * TW_MIB)
@@ -29,8 +29,7 @@ static void add_stage(tw_cpu_sweep *sweep, int radix)
         (tw_cpu_stage){.radix = radix, .span = span, .blocks = sweep->step.n / span / radix};
 }
 
-/* A stage of radix 1 only scales and moves. It comes last where there would be no stage for that.
- */
+/* Radix 1 only scales and stores. It follows a twist, or a first stage that does everything. */
 static void choose_stages(tw_cpu_sweep *sweep)
 {
     tw_cpu_radices radices = tw_cpu_choose_radices(sweep->step.n);
@@ -95,12 +94,14 @@ static int64_t choose_tiles(const tw_cpu_sweep *sweep, int64_t point_bytes, int6
 {
     const tw_step *step = &sweep->step;
     const int64_t array_bytes = tw_step_lines(step) * step->n * tw_complex_size(sweep->type);
-    const int64_t row_bytes = array_bytes <= CACHED_ARRAY_BYTES ? CACHED_ROW_BYTES : ROW_BYTES;
+    const bool cached = array_bytes <= CACHED_ARRAY_BYTES && sweep->threads == 1 &&
+                        (tw_cpu_is_in_place(step) || sweep->role != TW_CPU_ALONE);
+    const int64_t row_bytes = cached ? CACHED_ROW_BYTES : ROW_BYTES;
     const int64_t affordable = tw_min(MAX_PANEL_BYTES / tile_bytes,
                                       MAX_TILES_BYTES / sweep->threads / tile_bytes - SPARE_TILES);
     const int64_t panels = sweep->threads == 1 ? 1 : sweep->threads * PANELS_PER_THREAD;
     const int64_t lines =
-        sweep->in_plane ? sweep->run : tw_min(sweep->run, tw_step_lines(step) / panels);
+        sweep->role != TW_CPU_ALONE ? sweep->run : tw_min(sweep->run, tw_step_lines(step) / panels);
     const int64_t useful = tw_ceil_div(lines, sweep->kernels->lanes);
     return tw_max(1, tw_min(row_bytes / point_bytes, tw_min(affordable, useful)));
 }
@@ -111,10 +112,14 @@ void tw_cpu_sweep_plan(tw_cpu_sweep *sweep)
     const int64_t lanes = sweep->kernels->lanes, lines = tw_step_lines(step);
     choose_stages(sweep);
     sweep->src = choose_side(sweep, &step->src, sweep->stage[0].radix, CACHE_WAYS);
+    /* Stores suffer sooner from a crowded set than loads do. */
     sweep->dst =
         choose_side(sweep, &step->dst, sweep->stage[sweep->stages - 1].radix, CACHE_WAYS - 1);
+    sweep->src.prefetched = step->src.view.step == 1 && sweep->role != TW_CPU_ENDS_PLANE;
+    sweep->dst.prefetched =
+        is_dense(&step->dst) && sweep->role != TW_CPU_STARTS_PLANE && !tw_cpu_is_in_place(step);
     const bool across = sweep->src.access == TW_CPU_ACROSS || sweep->dst.access == TW_CPU_ACROSS;
-    sweep->run = across || sweep->in_plane ? step->count[0] : lines;
+    sweep->run = across || sweep->role != TW_CPU_ALONE ? step->count[0] : lines;
 
     const int64_t point_bytes = lanes * tw_complex_size(sweep->type);
     const int64_t tile_bytes = (step->n + 1) * point_bytes; /* with the spare point */

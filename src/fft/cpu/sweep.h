@@ -8,9 +8,13 @@
 #include "fft/cpu/radices.h"
 #include "fft/pass.h"
 
+/* In a pass over planes, one thread runs the lines of loop 0 of each sweep, a plane at a time. */
+typedef enum { TW_CPU_ALONE, TW_CPU_STARTS_PLANE, TW_CPU_ENDS_PLANE } tw_cpu_role;
+
 /* One end of a sweep. */
 typedef struct {
     tw_cpu_access access; /* of the stage at this end; with TW_CPU_TILE, a copy reaches memory */
+    bool prefetched;      /* by the stages of the tile before */
     tw_cpu_format format;
     int64_t element_bytes, step_bytes;
     const tw_cpu_address *points;
@@ -23,7 +27,7 @@ typedef struct {
     tw_step step;
     bool inverse;
     double scale;
-    bool in_plane; /* one thread runs the lines of loop 0, a plane at a time */
+    tw_cpu_role role;
     int threads;
 
     int stages; /* at least 2 */

@@ -51,12 +51,18 @@ TW_FN void tw_prefetch(tw_cpu_address address, int64_t bytes, bool to_write)
     }
 }
 
-/* The share of a stage's prefetching that goes with `points` points. Returns where it ends. */
-TW_FN tw_cpu_address tw_prefetch_share(tw_cpu_address ahead, int points)
+/* The share of a stage's prefetching that goes with `points` points. */
+TW_FN void tw_prefetch_share(tw_cpu_ahead *ahead, int points)
 {
     const int64_t bytes = points * TW_POINT_BYTES / TW_CPU_PREFETCH_STAGES;
-    tw_prefetch(ahead, bytes, false);
-    return ahead + bytes;
+    if (ahead->src) {
+        tw_prefetch(ahead->src, bytes, false);
+        ahead->src += bytes;
+    }
+    if (ahead->dst) {
+        tw_prefetch(ahead->dst, bytes, true);
+        ahead->dst += bytes;
+    }
 }
 
 /* Aims at the tile that would start at `line` of a panel. */

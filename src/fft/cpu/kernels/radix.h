@@ -56,24 +56,24 @@ TW_FN void TW_NAMED(butterfly)(tw_stage_kind kind, const tw_ends *ends)
     }
 }
 
-static void TW_NAMED(first)(const tw_cpu_stage *stage, void *tile, tw_cpu_address ahead)
+static void TW_NAMED(first)(const tw_cpu_stage *stage, void *tile, tw_cpu_ahead ahead)
 {
     tw_ends ends = {.stage = stage, .tile = {tile}};
     for (int64_t left = stage->blocks; left > 0; left--) {
-        ahead = tw_prefetch_share(ahead, TW_RADIX);
+        tw_prefetch_share(&ahead, TW_RADIX);
         TW_NAMED(butterfly)((tw_stage_kind){.first = true}, &ends);
         ends.tile[0] += TW_RADIX * TW_POINT_BYTES;
     }
 }
 
-static void TW_NAMED(later)(const tw_cpu_stage *stage, void *tile, tw_cpu_address ahead)
+static void TW_NAMED(later)(const tw_cpu_stage *stage, void *tile, tw_cpu_ahead ahead)
 {
     const int64_t span = stage->span;
     tw_ends ends = {.stage = stage, .tile = {tile}};
     for (int64_t left = stage->blocks; left > 0; left--) {
         ends.roots = stage->roots;
         for (int64_t t = 0; t < span; t++) {
-            ahead = tw_prefetch_share(ahead, TW_RADIX);
+            tw_prefetch_share(&ahead, TW_RADIX);
             TW_NAMED(butterfly)((tw_stage_kind){.first = false}, &ends);
             ends.tile[0] += TW_POINT_BYTES;
             ends.roots += TW_RADIX;
@@ -83,7 +83,7 @@ static void TW_NAMED(later)(const tw_cpu_stage *stage, void *tile, tw_cpu_addres
 }
 
 static void TW_NAMED(first_along)(const tw_cpu_stage *stage, const tw_cpu_lines *from, void *tile,
-                                  tw_cpu_address ahead)
+                                  tw_cpu_ahead ahead)
 {
     tw_ends ends = {.stage = stage};
     tw_copy_lines(ends.line, from);
@@ -92,13 +92,13 @@ static void TW_NAMED(first_along)(const tw_cpu_stage *stage, const tw_cpu_lines 
         for (int p = 0; p < TW_BLOCK_POINTS; p++)
             ends.tile[p] = (char *)tile + stage->slot[b + p] * TW_POINT_BYTES;
         ends.base = from->points[b];
-        ahead = tw_prefetch_share(ahead, TW_RADIX * TW_BLOCK_POINTS);
+        tw_prefetch_share(&ahead, TW_RADIX * TW_BLOCK_POINTS);
         TW_NAMED(butterfly)((tw_stage_kind){.first = true, .from = TW_CPU_ALONG}, &ends);
     }
 }
 
 static void TW_NAMED(last_along)(const tw_cpu_stage *stage, const tw_cpu_lines *to, void *tile,
-                                 tw_cpu_address ahead)
+                                 tw_cpu_ahead ahead)
 {
     tw_ends ends = {.stage = stage};
     tw_copy_lines(ends.line, to);
@@ -108,7 +108,7 @@ static void TW_NAMED(last_along)(const tw_cpu_stage *stage, const tw_cpu_lines *
         ends.tile[0] = (char *)tile + t * TW_POINT_BYTES;
         ends.roots = roots + t * TW_RADIX;
         ends.points = points + t * TW_RADIX;
-        ahead = tw_prefetch_share(ahead, TW_RADIX * TW_BLOCK_POINTS);
+        tw_prefetch_share(&ahead, TW_RADIX * TW_BLOCK_POINTS);
         TW_NAMED(butterfly)((tw_stage_kind){.to = TW_CPU_ALONG}, &ends);
     }
 }
