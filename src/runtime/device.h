@@ -19,8 +19,8 @@ typedef void *tw_event;
 typedef struct {
     int arch; /* 90 for sm_90 */
     int multiprocessors;
-    int max_threads;          /* resident on one multiprocessor */
-    int max_cluster;          /* blocks that can address each other's shared memory */
+    int max_threads; /* resident on one multiprocessor */
+
     int64_t shared_per_block; /* the most that one block can ask for */
     int64_t shared_per_multiprocessor;
     int64_t l2_bytes;
@@ -62,7 +62,7 @@ typedef struct {
 typedef struct {
     int64_t blocks;
     int threads;
-    int cluster; /* blocks in a cluster; 1 for none */
+
     int64_t shared_bytes;
 } tw_grid;
 

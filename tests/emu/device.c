@@ -14,10 +14,10 @@
 enum { MAX_THREADS = 1024, MAX_ARGS = 288 };
 
 static const tw_gpu_limits models[] = {
-    {90, 4, 2048, 16, 227 * TW_KIB, 228 * TW_KIB, 50 * TW_MIB},
-    {80, 2, 1024, 1, 8 * TW_KIB, 12 * TW_KIB, 2 * TW_MIB},
-    {90, 3, 2048, 8, 12 * TW_KIB, 13 * TW_KIB, TW_MIB},
-    {90, 4, 2048, 16, 227 * TW_KIB, 228 * TW_KIB, 50 * TW_MIB},
+    {90, 4, 2048, 227 * TW_KIB, 228 * TW_KIB, 50 * TW_MIB},
+    {80, 2, 1024, 8 * TW_KIB, 12 * TW_KIB, 2 * TW_MIB},
+    {90, 3, 2048, 24 * TW_KIB, 25 * TW_KIB, TW_MIB},
+    {90, 4, 2048, 227 * TW_KIB, 228 * TW_KIB, 50 * TW_MIB},
 };
 
 typedef struct {
@@ -72,9 +72,9 @@ static void run_launch(const void *argument)
 static tw_status emu_launch(tw_device *device, void *module, const tw_grid *grid, const void *args,
                             size_t size, tw_stream stream)
 {
-    if (grid->blocks < 1 || grid->threads < 1 || grid->threads > MAX_THREADS || grid->cluster < 1 ||
-        grid->cluster > device->gpu.max_cluster || grid->blocks % grid->cluster != 0 ||
-        grid->shared_bytes > device->gpu.shared_per_block || size > MAX_ARGS)
+    if (grid->blocks < 1 || grid->threads < 1 || grid->threads % 32 != 0 ||
+        grid->threads > MAX_THREADS || grid->shared_bytes > device->gpu.shared_per_block ||
+        size > MAX_ARGS)
         return tw_fail(TW_ERR_DEVICE, "invalid launch: %lld blocks of %d threads and %lld bytes",
                        (long long)grid->blocks, grid->threads, (long long)grid->shared_bytes);
     emu_device *emu = (emu_device *)device;

@@ -8,9 +8,9 @@
 
 #include <tilewave/runtime.h>
 
-/* Device 0 is like a Hopper GPU, with clusters. Device 1 has none, and so little shared memory and
- * L2 that small shapes take the paths of large ones. Device 2 is small too, but has clusters.
- * Device 3 is like device 0, but cannot map the others' memory, nor they its. */
+/* Device 0 is like a Hopper GPU. Devices 1 and 2 have so little shared memory and L2 that small
+ * shapes take the paths of large ones. Device 3 is like device 0, but cannot map the others'
+ * memory, nor they its. */
 tw_status tw_emu_open(int index, tw_device **device);
 
 #endif

@@ -1,6 +1,7 @@
-/* A few clusters are in flight at once, started in a shuffled order, as CUDA promises none. The
- * next thread to run is drawn at random from all that are not held at a barrier. A block's shared
- * memory is NaN before it starts and again once it has left. */
+/* A few blocks are in flight at once, started in a shuffled order, as CUDA promises none. The next
+ * thread to run is drawn at random from those that are not held at a barrier, and some blocks are
+ * made slow, so that others get far ahead. A block's shared memory starts as NaN, and ends at a
+ * page that faults. */
 #include "emu/grid.h"
 
 #include <stdio.h>
@@ -11,135 +12,126 @@
 
 #include "core/size.h"
 
-enum { CLUSTERS_IN_FLIGHT = 3, MAX_CLUSTER = 16, STACK_BYTES = 32768, PAGE = 4096, NOT_HELD = -1 };
+enum { BAYS = 3, BARRIERS = 16, STACK_BYTES = 32768, PAGE = 4096, SLOWNESS = 16 };
 
-/* A prime stride visits every cluster once, unless it divides their number. */
+/* A prime stride visits every block once, unless it divides their number. */
 enum { SHUFFLE = 7919 };
 
 typedef struct run run;
+typedef struct fibre fibre;
 
 typedef struct {
+    int arrived;
+
+    fibre *held;
+} barrier;
+
+/* Room for one block in flight. */
+typedef struct {
+    char *shared;
+    int running;
+    barrier barriers[BARRIERS];
+} bay;
+
+struct fibre {
     emu_thread self;
     run *grid;
     ucontext_t context;
-    int held_by; /* an emu_pause, or NOT_HELD */
-    bool finished;
-} fibre;
-
-typedef struct {
-    int running, waiting;
-} group;
+    bay *room;
+    fibre *next_held;
+    bool stopped, finished;
+};
 
 struct run {
     emu_kernel *kernel;
     const void *args;
     tw_grid shape;
-    int64_t clusters, started;
-    size_t shared_bytes, shared_pitch;
-    char *stacks, *shared;
+
+    int64_t started;
+    char *stacks;
+    bay bays[BAYS];
     fibre *fibres, **ready;
     int ready_count;
-    group blocks[CLUSTERS_IN_FLIGHT * MAX_CLUSTER], bays[CLUSTERS_IN_FLIGHT];
     ucontext_t scheduler;
 };
 
 static _Thread_local fibre *current;
 
-static void die(const char *cause)
+static _Noreturn void die(const char *cause)
 {
     fprintf(stderr, "emu: %s\n", cause);
     abort();
 }
 
-static void pause_fibre(emu_thread *self, emu_pause reason)
+static void yield(emu_thread *self)
 {
     fibre *me = (fibre *)self;
-    me->held_by = (int)reason;
     swapcontext(&me->context, &me->grid->scheduler);
+}
+
+static void arrive(emu_thread *self, int number, int threads, bool wait)
+{
+    fibre *me = (fibre *)self;
+    barrier *gate = &me->room->barriers[number];
+    if (++gate->arrived == threads) {
+        for (fibre *held = gate->held; held; held = held->next_held) {
+            held->stopped = false;
+            me->grid->ready[me->grid->ready_count++] = held;
+        }
+        *gate = (barrier){0};
+    } else if (wait) {
+        me->stopped = true;
+        me->next_held = gate->held;
+        gate->held = me;
+    }
+    yield(self);
 }
 
 static void fibre_main(void)
 {
     fibre *me = current;
     me->grid->kernel(&me->self, me->grid->args);
-    me->finished = true;
+    me->stopped = me->finished = true;
 }
 
-/* Each block's shared memory ends at a page that faults. */
-static char *shared_of(const run *grid, int block)
+static void start_fibre(run *grid, bay *room, int thread, int64_t block)
 {
-    return grid->shared + (size_t)(block + 1) * grid->shared_pitch - PAGE - grid->shared_bytes;
-}
-
-static void start_fibre(run *grid, int index, int64_t cluster)
-{
-    const int block = index / grid->shape.threads, member = block % grid->shape.cluster;
-    fibre *new = &grid->fibres[index];
-    *new = (fibre){.self = {.thread = (unsigned)(index % grid->shape.threads),
-                            .block = (unsigned)(cluster * grid->shape.cluster + member),
-                            .blocks = (unsigned)grid->shape.blocks,
-                            .shared = shared_of(grid, block),
-                            .shared_pitch = grid->shared_pitch,
-                            .member = (unsigned)member,
-                            .pause = pause_fibre},
+    const ptrdiff_t index = (room - grid->bays) * grid->shape.threads + thread;
+    fibre *one = &grid->fibres[index];
+    *one = (fibre){.self = {(unsigned)thread, (unsigned)block, (unsigned)grid->shape.blocks,
+                            room->shared, yield, arrive},
                    .grid = grid,
-                   .held_by = NOT_HELD};
-    getcontext(&new->context);
-    new->context.uc_stack =
-        (stack_t){.ss_sp = grid->stacks + (size_t)index * STACK_BYTES, .ss_size = STACK_BYTES};
-    new->context.uc_link = &grid->scheduler;
-    makecontext(&new->context, fibre_main, 0);
-    grid->blocks[block].running++;
-    grid->ready[grid->ready_count++] = new;
+                   .room = room};
+    getcontext(&one->context);
+    one->context.uc_stack =
+        (stack_t){.ss_sp = grid->stacks + index * STACK_BYTES, .ss_size = STACK_BYTES};
+    one->context.uc_link = &grid->scheduler;
+    makecontext(&one->context, fibre_main, 0);
+    grid->ready[grid->ready_count++] = one;
 }
 
-/* A bay is room for one cluster. */
-static void fill_bay(run *grid, int bay)
+static void start_block(run *grid, bay *room)
 {
-    if (grid->started == grid->clusters)
+    const int64_t blocks = grid->shape.blocks;
+    if (grid->started == blocks)
         return;
-    const int64_t stride = grid->clusters % SHUFFLE ? SHUFFLE : 1;
-    const int64_t cluster = ++grid->started * stride % grid->clusters;
-    const int size = grid->shape.threads * grid->shape.cluster;
-    for (int i = 0; i < size; i++)
-        start_fibre(grid, bay * size + i, cluster);
-    grid->bays[bay].running = size;
+    const int64_t block = ++grid->started * (blocks % SHUFFLE ? SHUFFLE : 1) % blocks;
+    memset(room->shared, 0xff, (size_t)grid->shape.shared_bytes);
+    for (room->running = 0; room->running < grid->shape.threads; room->running++)
+        start_fibre(grid, room, room->running, block);
 }
 
-/* Opens a barrier once every thread of its group that has not finished waits there. */
-static void try_barrier(run *grid, group *threads, int first, int size, emu_pause barrier)
+static void step(run *grid, uint64_t random, unsigned slow)
 {
-    if (threads->waiting < threads->running)
-        return;
-    threads->waiting = 0;
-    for (fibre *one = &grid->fibres[first]; one < &grid->fibres[first + size]; one++) {
-        if (one->held_by == (int)barrier) {
-            one->held_by = NOT_HELD;
-            grid->ready[grid->ready_count++] = one;
-        }
-    }
-}
-
-static void step(run *grid, int choice)
-{
+    const int choice = (int)(random / SLOWNESS % (uint64_t)grid->ready_count);
     fibre *one = current = grid->ready[choice];
-    one->held_by = NOT_HELD;
-    swapcontext(&grid->scheduler, &one->context);
-    if (one->held_by == EMU_YIELD)
+    if (one->self.block % 2 == slow && random % SLOWNESS != 0)
         return;
-    grid->ready[choice] = grid->ready[--grid->ready_count];
-    const int threads = grid->shape.threads, size = threads * grid->shape.cluster;
-    const int block = (int)(one - grid->fibres) / threads, bay = block / grid->shape.cluster;
-    grid->blocks[block].running -= one->finished;
-    grid->bays[bay].running -= one->finished;
-    grid->blocks[block].waiting += one->held_by == EMU_BLOCK_BARRIER;
-    grid->bays[bay].waiting += one->held_by == EMU_CLUSTER_BARRIER;
-    try_barrier(grid, &grid->blocks[block], block * threads, threads, EMU_BLOCK_BARRIER);
-    try_barrier(grid, &grid->bays[bay], bay * size, size, EMU_CLUSTER_BARRIER);
-    if (grid->blocks[block].running == 0)
-        memset(shared_of(grid, block), 0xff, grid->shared_bytes);
-    if (grid->bays[bay].running == 0)
-        fill_bay(grid, bay);
+    swapcontext(&grid->scheduler, &one->context);
+    if (one->stopped)
+        grid->ready[choice] = grid->ready[--grid->ready_count];
+    if (one->finished && --one->room->running == 0)
+        start_block(grid, one->room);
 }
 
 static char *reserve(size_t bytes)
@@ -153,35 +145,34 @@ static char *reserve(size_t bytes)
 
 void emu_run_grid(emu_kernel *kernel, const tw_grid *shape, const void *args, uint64_t seed)
 {
-    const int blocks = CLUSTERS_IN_FLIGHT * shape->cluster;
-    const size_t fibres = (size_t)blocks * (size_t)shape->threads;
+    const size_t fibres = BAYS * (size_t)shape->threads;
+    const size_t pitch = (size_t)tw_round_up(shape->shared_bytes, PAGE) + PAGE;
+    char *shared = reserve(BAYS * pitch);
     run grid = {.kernel = kernel,
                 .args = args,
                 .shape = *shape,
-                .clusters = shape->blocks / shape->cluster,
-                .shared_bytes = (size_t)tw_round_up(shape->shared_bytes, 16),
-                .shared_pitch = (size_t)tw_round_up(shape->shared_bytes, PAGE) + PAGE,
+
                 .stacks = reserve(fibres * STACK_BYTES),
+
                 .fibres = calloc(fibres, sizeof(fibre)),
                 .ready = calloc(fibres, sizeof(fibre *))};
     if (!grid.fibres || !grid.ready)
         die("out of memory");
-    grid.shared = reserve(blocks * grid.shared_pitch);
-    for (int block = 0; block < blocks; block++) {
-        memset(shared_of(&grid, block), 0xff, grid.shared_bytes);
-        mprotect(shared_of(&grid, block) + grid.shared_bytes, PAGE, PROT_NONE);
+    for (size_t i = 0; i < BAYS; i++) {
+        char *guard = shared + (i + 1) * pitch - PAGE;
+        mprotect(guard, PAGE, PROT_NONE);
+        grid.bays[i].shared = guard - tw_round_up(shape->shared_bytes, 16);
+        start_block(&grid, &grid.bays[i]);
     }
-    for (int bay = 0; bay < CLUSTERS_IN_FLIGHT; bay++)
-        fill_bay(&grid, bay);
-    while (grid.ready_count > 0) {
-        seed = seed * 6364136223846793005u + 1442695040888963407u;
-        step(&grid, (int)((seed >> 33) % (uint64_t)grid.ready_count));
+    for (uint64_t state = seed; grid.ready_count > 0;) {
+        state = state * 6364136223846793005u + 1442695040888963407u;
+        step(&grid, state >> 33, seed % 2);
     }
-    for (int bay = 0; bay < CLUSTERS_IN_FLIGHT; bay++) {
-        if (grid.bays[bay].running > 0)
+    for (int i = 0; i < BAYS; i++) {
+        if (grid.bays[i].running > 0)
             die("a kernel deadlocked at its barriers");
     }
-    munmap(grid.shared, blocks * grid.shared_pitch);
+    munmap(shared, BAYS * pitch);
     munmap(grid.stacks, fibres * STACK_BYTES);
     free(grid.ready);
     free(grid.fibres);

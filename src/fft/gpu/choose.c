@@ -71,23 +71,18 @@ tw_gpu_choice tw_gpu_choose(const tw_target *target, const tw_pass *pass)
         return choice;
     choice.kernel = TW_GPU_RELAY;
     choice.margin = 2;
-    strcpy(choice.extra, "#define X_DEFER\n");
+
     choice.ring = pass->step[0].dst.buffer != pass->step[1].dst.buffer;
+    choice.group = !choice.ring && pass->step[0].count[1] % 2 == 0 ? 2 : 1;
     const int c = tw_lies_across(&pass->step[0], &pass->step[0].src) ? 0 : 1;
     const int64_t n = pass->step[c].n;
     tw_tile_choice columns = {.stages = 2};
-    if (n % 4 == 0 && n > 4 && choice.tile[1 - c].lines >= 4) {
-        choice.comb = choice.ring = true;
-        choice.tile[1 - c].lines = 4;
-        tw_step s = pass->step[c];
-        s.n /= 4;
-        choice.tile[c] = tile_for(target, &s);
-        choice.shared_roots = target->device->gpu.shared_per_block > 100000;
+    if (!factor(n, 2, MAX_RADIX, columns.radix))
         return choice;
-    }
-    if (n % 3 == 0 || !factor(n, 2, MAX_RADIX, columns.radix) ||
-        n * (pass->step[c].count[0] + 20) * 2 * tw_complex_size(target->type) >
-            target->device->gpu.shared_per_block)
+    if (n % 3 == 0)
+        return choice;
+    if (n * (pass->step[c].count[0] + 20) * 2 * tw_complex_size(target->type) >
+        target->device->gpu.shared_per_block)
         return choice;
     choice.kernel = TW_GPU_RESIDENT;
     choice.ring = false;

@@ -22,10 +22,11 @@ typedef struct {
     int occupancy;     /* blocks on a multiprocessor */
     int points;        /* the most loads that a thread has in flight */
     int sections, run; /* see kernels/lines.c */
+    int group;         /* relay: planes that are handed over together */
     int margin;        /* relay: the first step's lead beyond one plane, in tiles */
     int slack;         /* relay: the ring's length beyond that lead, in tiles */
     bool ring;         /* relay: hand over through a ring, not through the destination */
-    bool comb; /* relay: the rows' tile is a comb, and the columns' radices lack its factor */
+
     bool shared_roots;   /* relay: keep the table in shared memory */
     tw_hint load, store; /* at the ends of the pass */
     char extra[128];
@@ -38,11 +39,12 @@ typedef struct {
     int64_t slots, roots; /* complex numbers in shared memory, and in the table */
     int64_t planes;
     int64_t lead, ring_planes, ring_pitch, counters; /* see kernels/relay.c */
-    int64_t teeth, width, row_pitch, comb_roots;     /* see kernels/comb.h */
+
 } tw_gpu_config;
 
 bool tw_gpu_fits(const tw_target *target, const tw_step *step);
 bool tw_gpu_fuses(const tw_target *target, const tw_pass *pass);
+
 tw_gpu_choice tw_gpu_choose(const tw_target *target, const tw_pass *pass);
 
 /* Whether a place's lines are closer together than their points. */

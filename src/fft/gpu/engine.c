@@ -69,10 +69,9 @@ static tw_status gpu_run(const tw_routine *base, const tw_operands *operands, tw
         .mid = config->choice.ring ? operands->scratch : operands->mid,
         .dst = operands->dst,
         .roots = routine->tables,
-        .counters =
-            base->stateful ? (unsigned *)((char *)routine->tables + roots_bytes(routine)) : NULL,
+        .tickets = base->stateful ? (void *)((char *)routine->tables + roots_bytes(routine)) : NULL,
         .scale = base->pass.scale,
-        .sign = base->pass.inverse ? -1 : 1,
+
         .sections = (unsigned)config->choice.sections,
         .run = (unsigned)config->choice.run,
         .planes = (unsigned)config->planes,
@@ -90,5 +89,9 @@ static void gpu_destroy(tw_routine *base)
     free(routine);
 }
 
-const tw_engine tw_gpu_engine = {tw_gpu_fits, tw_gpu_fuses, gpu_create,
-                                 gpu_load,    gpu_run,      gpu_destroy};
+const tw_engine tw_gpu_engine = {.fits = tw_gpu_fits,
+                                 .fuses = tw_gpu_fuses,
+                                 .create = gpu_create,
+                                 .load = gpu_load,
+                                 .run = gpu_run,
+                                 .destroy = gpu_destroy};

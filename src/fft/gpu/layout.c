@@ -2,7 +2,7 @@
 #include "fft/gpu/config.h"
 #include "fft/roots.h"
 
-enum { LINE_BYTES = 128, RELAY_TICKET_BYTES = 16, MAP_BLOCKS_PER_SLOT = 8 };
+enum { LINE_BYTES = 128, RELAY_TICKET_BYTES = 48, MAP_BLOCKS_PER_SLOT = 8 };
 
 /* Lines side by side: a row of banks holds one point of each. Returns the tile's slots. */
 static int pitch_across(tw_tiling *tiling, int banks)
@@ -115,26 +115,6 @@ static int64_t set_pitches(tw_tiling *tiling, int banks)
     return pitch_along(tiling, banks, is_packed(tiling));
 }
 
-/* The columns' step that is left once a comb has taken the factor `teeth`. Its lines are the points
- * of `teeth` neighbouring rows, so loop 1 is new. */
-static tw_step after_comb(tw_step step, int64_t teeth)
-{
-    tw_place *places[] = {&step.src, &step.dst};
-    for (int loop = TW_LOOPS - 1; loop > 1; loop--) {
-        step.count[loop] = step.count[loop - 1];
-        step.src.view.stride[loop] = step.src.view.stride[loop - 1];
-        step.dst.view.stride[loop] = step.dst.view.stride[loop - 1];
-    }
-    step.n /= teeth;
-    step.count[1] = teeth;
-    for (int i = 0; i < 2; i++) {
-        tw_view *view = &places[i]->view;
-        view->stride[1] = places[i]->buffer == TW_BUFFER_PEERS ? 0 : view->step;
-        view->step *= teeth;
-    }
-    return step;
-}
-
 /* The side of a step that faces the other step. */
 static tw_side *inner_side(tw_gpu_config *config, int step)
 {
@@ -144,11 +124,11 @@ static tw_side *inner_side(tw_gpu_config *config, int step)
 /* Points both steps at one plane of the ring, whose rows are aligned. */
 static void point_at_ring(tw_gpu_config *config, int rows, int banks)
 {
-    const int64_t pitch = config->row_pitch = tw_round_up(config->width, banks);
+    const int64_t pitch = tw_round_up(config->tiling[!rows].count[0], banks);
     tw_view *along = &inner_side(config, rows)->view, *across = &inner_side(config, !rows)->view;
     *along = (tw_view){along->form, 1, {pitch}};
-    *across = (tw_view){across->form, config->teeth * pitch, {1, config->choice.comb ? pitch : 0}};
-    config->ring_pitch = pitch * config->tiling[rows].plane_lines;
+    *across = (tw_view){across->form, pitch, {1}};
+    config->ring_pitch = pitch * config->tiling[rows].count[0];
 }
 
 static void lay_out_relay(const tw_target *target, const tw_pass *pass, int banks,
@@ -156,17 +136,12 @@ static void lay_out_relay(const tw_target *target, const tw_pass *pass, int bank
 {
     const tw_gpu_choice *choice = &config->choice;
     const int rows = tw_rows_step(pass);
-    if (choice->comb) {
-        tw_tiling *columns = &config->tiling[!rows];
-        inner_side(config, rows)->resident = true;
-        columns->plane_lines *= (int)config->teeth;
-        columns->dst.scatter *= (int)config->teeth;
-        config->comb_roots = config->roots;
-        config->roots += pass->step[!rows].n;
-    }
-    const int64_t tiles = tw_ceil_div(config->tiling[0].plane_lines, config->tiling[0].lines);
+    const int64_t tiles =
+        tw_ceil_div(choice->group * config->tiling[0].count[0], config->tiling[0].lines);
     config->slots =
         tw_max(set_pitches(&config->tiling[0], banks), set_pitches(&config->tiling[1], banks));
+    config->grid.threads += TW_WARP;
+    config->planes /= choice->group;
     config->lead = tiles + choice->margin;
     config->counters = 2 + 2 * config->planes;
     config->grid.shared_bytes =
@@ -184,8 +159,7 @@ static void lay_out_relay(const tw_target *target, const tw_pass *pass, int bank
 tw_gpu_config tw_gpu_lay_out(const tw_target *target, const tw_pass *pass,
                              const tw_gpu_choice *choice)
 {
-    tw_gpu_config config = {
-        .choice = *choice, .grid = {.threads = choice->threads, .cluster = 1}, .teeth = 1};
+    tw_gpu_config config = {.choice = *choice, .grid = {.threads = choice->threads}};
     const int64_t size = tw_complex_size(target->type), lines = tw_step_lines(&pass->step[0]);
     const int steps = tw_pass_steps(pass), rows = tw_rows_step(pass),
               banks = LINE_BYTES / (int)size;
@@ -195,20 +169,14 @@ tw_gpu_config tw_gpu_lay_out(const tw_target *target, const tw_pass *pass,
                                         choice->occupancy * MAP_BLOCKS_PER_SLOT);
         return config;
     }
-    if (choice->comb)
-        config.teeth = choice->tile[rows].lines;
-    for (int i = 0; i < steps; i++) {
-        const tw_step step =
-            choice->comb && i != rows ? after_comb(pass->step[i], config.teeth) : pass->step[i];
-        config.tiling[i] = tiling_of(&step, &choice->tile[i], &config.roots);
-        config.tiling[i].plane_lines = steps == 2 ? (int)step.count[0] : 0;
-    }
+    for (int i = 0; i < steps; i++)
+        config.tiling[i] = tiling_of(&pass->step[i], &choice->tile[i], &config.roots);
     tw_tiling *first = &config.tiling[0], *last = &config.tiling[steps - 1];
-    first->src.outer = last->dst.outer = true;
+    first->src.conjugated = last->dst.conjugated = pass->inverse;
+    last->dst.scaled = pass->scale != 1;
     first->src.hint = choice->load;
     last->dst.hint = choice->store;
     config.planes = lines / first->count[0];
-    config.width = pass->step[!rows].count[0];
 
     if (choice->kernel == TW_GPU_LINES) {
         config.slots = set_pitches(first, banks);
@@ -217,6 +185,7 @@ tw_gpu_config tw_gpu_lay_out(const tw_target *target, const tw_pass *pass,
         first->dst.resident = last->src.resident = true;
         config.slots = set_pitches(&config.tiling[rows], banks);
         config.grid.blocks = config.planes;
+
     } else {
         lay_out_relay(target, pass, banks, &config);
     }

@@ -37,8 +37,8 @@ static void print_side(FILE *out, const tw_side *side)
 {
     fprintf(out, ", {{(tw_form)%d, %lld, ", (int)side->view.form, side->view.step);
     print_loops(out, side->view.stride);
-    fprintf(out, "}, %d, %d, %d, %d, (tw_hint)%d}", side->across, side->resident, side->outer,
-            side->scatter, (int)side->hint);
+    fprintf(out, "}, %d, %d, %d, %d, %d, (tw_hint)%d}", side->across, side->resident,
+            side->conjugated, side->scaled, side->scatter, (int)side->hint);
 }
 
 /* An initialiser, in the order of tw_tiling's fields. */
@@ -46,7 +46,7 @@ static void define_tiling(FILE *out, int step, const tw_tiling *tiling)
 {
     fprintf(out, "#define TW_STEP_%d {%d, %d, ", step, tiling->n, tiling->stages);
     print_stages(out, tiling->radix);
-    fprintf(out, "%d, %d, ", tiling->lines, tiling->plane_lines);
+    fprintf(out, "%d, ", tiling->lines);
     print_stages(out, tiling->pitch);
     fprintf(out, "%d, %d, ", tiling->line_pitch, tiling->spare_slot);
     print_stages(out, tiling->stage_roots);
@@ -76,10 +76,7 @@ static void define_tiles(FILE *out, const tw_pass *pass, const tw_gpu_config *co
     if (config->choice.kernel == TW_GPU_LINES) {
         define(out, "LINES", lines);
     } else if (config->choice.kernel == TW_GPU_RELAY) {
-        define(out, "TEETH", config->teeth);
-        define(out, "WIDTH", config->width);
-        define(out, "ROW_PITCH", config->row_pitch);
-        define(out, "COMB_ROOTS", config->comb_roots);
+        define(out, "GROUP", config->choice.group);
         define(out, "SLOTS", config->slots);
         define(out, "RING_PITCH", config->ring_pitch);
     }
@@ -127,9 +124,6 @@ void tw_gpu_roots(tw_type type, const tw_pass *pass, const tw_gpu_config *config
 {
     for (int i = 0; i < tw_pass_steps(pass); i++)
         write_roots(type, &pass->step[i], &config->tiling[i], table);
-    const int64_t teeth = config->teeth, n = pass->step[!tw_rows_step(pass)].n;
-    for (int64_t i = 0; config->choice.comb && i < n; i++)
-        tw_root_set(type, table, config->comb_roots + i, i / teeth * (i % teeth), n);
 }
 
 static void print_tile(FILE *out, const tw_tiling *tiling, bool with_lines)

@@ -9,9 +9,9 @@
 #include "runtime/kernels/intrinsics.h"
 
 #define TW_PASTE(a, b) a##b
-#define TW_VECTOR2(type) TW_PASTE(type, 2)
+#define TW_JOIN(a, b) TW_PASTE(a, b)
 
-typedef TW_VECTOR2(TW_REAL) tw_real2;
+typedef TW_JOIN(TW_REAL, 2) tw_real2;
 typedef TW_INDEX tw_index;
 
 /* What a step needs at run time. */
@@ -19,13 +19,12 @@ typedef struct {
     const void *src;
     void *dst;
     const tw_root *roots;
-    tw_real scale, sign;
+    tw_real scale;
 } tw_io;
 
 TW_FN tw_io tw_io_of(const tw_tile_args *args)
 {
-    const tw_io io = {args->src, args->dst, (const tw_root *)args->roots, (tw_real)args->scale,
-                      (tw_real)args->sign};
+    const tw_io io = {args->src, args->dst, (const tw_root *)args->roots, (tw_real)args->scale};
     return io;
 }
 
@@ -42,9 +41,21 @@ TW_FN tw_index tw_loop_index(const tw_tiling *tiling, int loop, tw_index line)
     return outermost ? line : line % (tw_index)tiling->count[loop];
 }
 
+TW_FN bool tw_is_evenly_spaced(const tw_tiling *tiling, const tw_side *side)
+{
+    bool even = true;
+    TW_UNROLL
+    for (int loop = 1; loop < TW_LOOPS; loop++)
+        even &= tiling->count[loop] == 1 ||
+                side->view.stride[loop] == tiling->count[loop - 1] * side->view.stride[loop - 1];
+    return even;
+}
+
 /* The element at which a line starts. */
 TW_FN long long tw_line_start(const tw_tiling *tiling, const tw_side *side, tw_index line)
 {
+    if (tw_is_evenly_spaced(tiling, side))
+        return (long long)line * side->view.stride[0];
     long long start = 0;
     TW_UNROLL
     for (int loop = 0; loop < TW_LOOPS; loop++) {
@@ -70,8 +81,10 @@ TW_FN tw_complex tw_load_point(const tw_tiling *tiling, const tw_io *io, long lo
     const long long at = start + k * side->view.step, further = offset * side->view.step;
     if (side->view.form == TW_FORM_REAL)
         return tw_pair(TW_LOAD((const tw_real *)io->src + at + further, side->hint), 0);
-    const tw_real2 pair = TW_LOAD((const tw_real2 *)io->src + at + further, side->hint);
-    return tw_pair(pair.x, side->outer ? pair.y * io->sign : pair.y);
+    const tw_real2 *address = (const tw_real2 *)io->src + at + further;
+    const tw_real2 pair = side->hint == TW_HINT_WIDE ? TW_JOIN(tw_load_wide_, TW_REAL)(address)
+                                                     : TW_LOAD(address, side->hint);
+    return tw_pair(pair.x, side->conjugated ? -pair.y : pair.y);
 }
 
 TW_FN void tw_store_point(const tw_tiling *tiling, const tw_io *io, long long start, unsigned k,
@@ -84,10 +97,10 @@ TW_FN void tw_store_point(const tw_tiling *tiling, const tw_io *io, long long st
     const long long at = start + k * step, further = offset * step;
     void *base = io->dst;
     if (side->scatter)
-        base = (void *)TW_LOAD_CONSTANT((const unsigned long long *)io->dst + k * side->scatter +
-                                        offset * side->scatter);
-    const tw_real2 pair = {side->outer ? z.re * io->scale : z.re,
-                           side->outer ? z.im * (io->scale * io->sign) : z.im};
+        base = (void *)TW_LOAD_CONSTANT((const unsigned long long *)io->dst + k + offset);
+    if (side->scaled)
+        z = tw_scale(z, io->scale);
+    const tw_real2 pair = {z.re, side->conjugated ? -z.im : z.im};
     if (side->view.form == TW_FORM_REAL)
         TW_STORE((tw_real *)base + at + further, pair.x, side->hint);
     else
@@ -95,10 +108,10 @@ TW_FN void tw_store_point(const tw_tiling *tiling, const tw_io *io, long long st
 }
 
 /* The operands of butterfly `index` of a line's first stage. */
-TW_FN void tw_load_operands(const tw_tiling *tiling, const tw_io *io, tw_index line, unsigned index,
-                            tw_complex *v)
+TW_FN void tw_load_operands(const tw_tiling *tiling, const tw_io *io, long long start,
+                            unsigned index, tw_complex *v)
 {
-    const long long start = tw_line_start(tiling, &tiling->src, line);
+
     TW_UNROLL
     for (int j = 0; j < tiling->radix[0]; j++)
         v[j] = tw_load_point(tiling, io, start, index, j * (tiling->n / tiling->radix[0]));
@@ -124,19 +137,14 @@ TW_FN void tw_twist(const tw_tiling *tiling, const tw_io *io, tw_index line, uns
 }
 
 /* The results of butterfly `index` of a line's last stage. */
-TW_FN void tw_store_results(const tw_tiling *tiling, const tw_io *io, tw_index line, unsigned index,
-                            tw_complex *v)
+TW_FN void tw_store_results(const tw_tiling *tiling, const tw_io *io, long long start,
+                            unsigned index, tw_complex *v)
 {
     const int radix = tiling->radix[tiling->stages - 1];
-    const long long start = tw_line_start(tiling, &tiling->dst, line);
-    tw_io target = *io;
-    if (tiling->dst.scatter > 1)
-        target.dst = (void **)io->dst + tw_loop_index(tiling, 1, line);
-    if (tiling->twist_bits)
-        tw_twist(tiling, io, line, index, radix, v);
+
     TW_UNROLL
     for (int j = 0; j < radix; j++)
-        tw_store_point(tiling, &target, start, index, j * (tiling->n / radix), v[j]);
+        tw_store_point(tiling, io, start, index, j * (tiling->n / radix), v[j]);
 }
 
 /* A butterfly and, before any later stage, its twiddles. `index` numbers it within its line. */

@@ -18,5 +18,6 @@ TW_KERNEL(tw_fft_lines, TW_THREADS, TW_OCCUPANCY, tw_tile_args)
     const unsigned index = args.sections > 1 ? tile_of_block(args.sections, args.run) : tw_block();
     const tw_tile tile = tw_tile_of(&tiling, tw_io_of(&args), 0, TW_LINES, index);
     tw_await_earlier_kernels();
-    tw_transform_tile(&tiling, &tile);
+    tw_begin_tile(&tiling, &tile);
+    tw_finish_tile(&tiling, &tile);
 }

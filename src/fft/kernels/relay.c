@@ -6,155 +6,153 @@
  * waits only for tasks with earlier tickets, which running blocks hold, so the pass cannot deadlock
  * however few blocks run at once.
  *
- * The plane waits in the destination, or if TW_RING_PITCH is not 0, in a ring of planes that are
- * that many complex numbers apart. The counters are zero before and after a run. */
-#include "fft/kernels/comb.h"
+ * Taking a ticket, checking a plane and publishing a tile each take a trip to a busy L2. An extra
+ * warp, the dispatcher, makes those trips while the workers compute.
+ *
+ * The plane waits in a buffer of the pass, or if TW_RING_PITCH is not 0, in a ring of planes that
+ * are that many complex numbers apart. Small planes go in groups of TW_GROUP, each of which counts
+ * as one plane here, so that fewer tiles are ragged.
+ *
+ * Counters only rise. Every run takes the same number of tickets, so a ticket tells which run this
+ * is, and with that what a finished plane's counter reads. */
+#include "fft/kernels/tile.h"
 
-enum { TICKETS, EXITS, PLANE_COUNTERS };
+enum { EVERYONE = TW_THREADS + TW_WARP };
 
-/* Counts a plane's finished tiles of one step. */
-TW_FN unsigned *tiles_done(const tw_tile_args *args, unsigned plane, bool second)
-{
-    return &args->counters[PLANE_COUNTERS + 2 * plane + second];
-}
+/* Barriers. At the first the workers have finished a task and the dispatcher has the next. The
+ * second is the dispatcher's cue: a ticket taken sooner would wait longer, and need a longer lead.
+ */
+enum { CHANGE_OVER = 1, HALF_WAY };
+
+typedef enum { FIRST_STEP, SECOND_STEP, NO_MORE } task_kind;
+
+typedef struct {
+    task_kind kind;
+    unsigned plane, tile;
+    unsigned count;          /* that the counter must reach first */
+    const unsigned *counter; /* NULL if it has */
+} task;
 
 TW_FN unsigned tiles_of(const tw_tiling *step)
 {
-    return (step->plane_lines + step->lines - 1) / step->lines;
+    return tw_rounds(TW_GROUP * (unsigned)step->count[0], step->lines);
 }
 
-typedef struct {
-    bool second;
-    unsigned number; /* among its step's tiles, of all planes */
-} task;
-
-/* After the lead, the two steps alternate in proportion to their tiles. */
-TW_FN task task_of(unsigned ticket, unsigned lead, unsigned first_tiles, unsigned second_tiles)
+/* Counts the finished tiles of one step of a plane. */
+TW_FN unsigned *counter_of(const tw_tile_args *args, unsigned plane, task_kind kind)
 {
-    const unsigned both = first_tiles + second_tiles, rest = ticket - lead;
-    const unsigned round = rest / both, place = rest % both, firsts = place * first_tiles / both;
-    task next = {false, ticket};
-    if (ticket < lead)
-        return next;
-    next.second = (place + 1) * first_tiles / both == firsts;
-    next.number =
-        next.second ? round * second_tiles + place - firsts : lead + round * first_tiles + firsts;
+    return (unsigned *)(args->tickets + 1) + 2 * plane + (kind == SECOND_STEP);
+}
+
+/* After the lead, the two steps alternate in proportion to their tiles. So the first runs on past
+ * the last plane. */
+TW_FN task task_of(unsigned ticket, unsigned lead, unsigned firsts, unsigned seconds)
+{
+    const unsigned both = firsts + seconds, round = (ticket - lead) / both;
+    const unsigned place = (ticket - lead) % both, before = place * firsts / both;
+    if (ticket >= lead && (place + 1) * firsts / both == before) {
+        const task second = {SECOND_STEP, round, place - before, 0, 0};
+        return second;
+    }
+    const unsigned number = ticket < lead ? ticket : lead + round * firsts + before;
+    const task first = {FIRST_STEP, number / firsts, number % firsts, 0, 0};
+    return first;
+}
+
+/* `run` counts the runs, this one included. It is 0 until the first ticket tells. */
+TW_FN task take_task(const tw_tile_args *args, unsigned firsts, unsigned seconds, unsigned *run)
+{
+    const unsigned tasks = args->lead + args->planes * (firsts + seconds);
+    const unsigned tickets_in_run = tasks + tw_blocks();
+    task next;
+    do {
+        const unsigned long long taken = tw_counter_take(args->tickets);
+        if (*run == 0)
+            *run = (unsigned)(taken / tickets_in_run) + 1;
+        const unsigned ticket = (unsigned)taken - (*run - 1) * tickets_in_run;
+        next = task_of(ticket, args->lead, firsts, seconds);
+        if (ticket >= tasks) {
+            next.kind = NO_MORE;
+            return next;
+        }
+    } while (next.plane >= args->planes);
+
+    if (next.kind == SECOND_STEP) {
+        next.counter = counter_of(args, next.plane, FIRST_STEP);
+        next.count = *run * firsts;
+    } else if (TW_RING_PITCH && next.plane >= args->ring_planes) {
+        next.counter = counter_of(args, next.plane - args->ring_planes, SECOND_STEP);
+        next.count = *run * seconds;
+    }
+    /* Only the workers may wait: the task that they are still on could be what is missing. */
+    if (next.counter && tw_counter_acquire(next.counter) == next.count)
+        next.counter = 0;
     return next;
 }
 
-TW_FN void run_tile(const tw_tiling *step, tw_io io, unsigned number, unsigned *release)
+/* There are two places for tasks, so that one is written while the other is read. */
+TW_FN void dispatch(const tw_tile_args *args, unsigned firsts, unsigned seconds, task *tasks)
 {
-    const unsigned index = number % tiles_of(step);
-    const tw_index first = (tw_index)(number / tiles_of(step)) * step->plane_lines;
-    tw_tile tile = tw_tile_of(step, io, first, step->plane_lines, index);
-    tile.release = release;
-    if (!step->src.resident && !step->dst.resident) {
-        tw_transform_tile(step, &tile);
-        return;
+    const bool leader = tw_thread() == TW_THREADS;
+    unsigned run = 0, *finished = 0;
+    for (unsigned turn = 0;; turn ^= 1) {
+        if (leader)
+            tasks[turn] = take_task(args, firsts, seconds, &run);
+        tw_barrier_wait(CHANGE_OVER, EVERYONE);
+        if (leader && finished)
+            tw_counter_release(finished);
+        const task_kind kind = tasks[turn].kind;
+        if (kind == NO_MORE)
+            return;
+        finished =
+            kind == FIRST_STEP || TW_RING_PITCH ? counter_of(args, tasks[turn].plane, kind) : 0;
+        tw_barrier_wait(HALF_WAY, 2 * TW_WARP);
     }
-    tile.first = first + index;
-    tile.apart = tiles_of(step);
-    if (step->dst.resident)
-        tw_comb_out(step, &tile, index);
+}
+
+TW_FN void run_task(const tw_tiling *step, task_kind kind, const tw_tile_args *args, tw_io io,
+                    task job)
+{
+    void *mid = (tw_complex *)args->mid +
+                (TW_RING_PITCH ? job.plane % args->ring_planes * TW_RING_PITCH : 0);
+    if (kind == FIRST_STEP)
+        io.dst = mid;
     else
-        tw_comb_in(step, &tile, index);
-}
-
-/* Waits for a counter. Returns `pending`, or NULL if it had to be released first. */
-TW_FN unsigned *await(const unsigned *counter, unsigned value, unsigned *pending)
-{
-#ifndef X_NO_ACQ
-    if (!tw_counter_reached(counter, value)) {
-        if (tw_thread() == 0 && pending)
-            tw_counter_release(pending);
-        while (!tw_counter_reached(counter, value))
-            ;
-        return 0;
-    }
-#endif
-    return pending;
-}
-
-/* Releases the counter of the block's last task, and returns this one's, if any. */
-TW_FN unsigned *run_task(const tw_tiling *first, const tw_tiling *second, const tw_tile_args *args,
-                         tw_io io, task job, unsigned *pending)
-{
-    const unsigned plane =
-        job.second ? job.number / tiles_of(second) : job.number / tiles_of(first);
-    tw_complex *mid =
-        (tw_complex *)args->mid + (TW_RING_PITCH ? plane % args->ring_planes * TW_RING_PITCH : 0);
-    if (plane >= args->planes)
-        return pending;
-    if (job.second) {
         io.src = mid;
-        pending = await(tiles_done(args, plane, false), tiles_of(first), pending);
-        run_tile(second, io, job.number, pending);
-        return TW_RING_PITCH ? tiles_done(args, plane, true) : 0;
-    }
-    io.dst = mid;
-    if (TW_RING_PITCH && plane >= args->ring_planes)
-        pending =
-            await(tiles_done(args, plane - args->ring_planes, true), tiles_of(second), pending);
-    run_tile(first, io, job.number, pending);
-    return tiles_done(args, plane, false);
+    const tw_index lines = TW_GROUP * (tw_index)step->count[0];
+    const tw_tile tile = tw_tile_of(step, io, job.plane * lines, lines, job.tile);
+    while (job.counter && tw_counter_acquire(job.counter) != job.count)
+        ;
+    tw_begin_tile(step, &tile);
+    if (tw_worker() < TW_WARP)
+        tw_barrier_arrive(HALF_WAY, 2 * TW_WARP);
+    tw_finish_tile(step, &tile);
 }
 
-/* The last block to leave clears the counters for the next run. */
-TW_FN void leave(const tw_tile_args *args, unsigned *place_in_line)
-{
-    if (tw_thread() == 0) {
-        tw_fence();
-        *place_in_line = tw_counter_take(&args->counters[EXITS]);
-        tw_fence();
-    }
-    tw_barrier();
-    if (*place_in_line != tw_blocks() - 1)
-        return;
-    for (unsigned i = tw_thread(); i < PLANE_COUNTERS + 2 * args->planes; i += TW_THREADS)
-        args->counters[i] = 0;
-}
-
-TW_KERNEL(tw_fft_relay, TW_THREADS, TW_OCCUPANCY, tw_tile_args)
+TW_KERNEL(tw_fft_relay, EVERYONE, TW_OCCUPANCY, tw_tile_args)
 {
     static const tw_tiling first = TW_STEP_0, second = TW_STEP_1;
-    const unsigned tasks = args.lead + args.planes * (tiles_of(&first) + tiles_of(&second));
+    /* Each acquire empties L1, so the roots are better off in shared memory. */
     tw_root *roots = (tw_root *)tw_shared_memory() + TW_SLOTS;
-    /* Two places, so that a fast thread 0 cannot replace a ticket that others have yet to read. */
-    unsigned *tickets = (unsigned *)(roots + TW_SHARED_ROOTS);
+    task *tasks = (task *)(roots + TW_SHARED_ROOTS);
     tw_io io = tw_io_of(&args);
-    for (int i = (int)tw_thread(); i < TW_SHARED_ROOTS; i += TW_THREADS)
+    for (int i = (int)tw_thread(); i < TW_SHARED_ROOTS; i += EVERYONE)
         roots[i] = io.roots[i];
     if (TW_SHARED_ROOTS)
         io.roots = roots;
     tw_await_earlier_kernels();
-    if (tw_thread() == 0)
-        tickets[0] = tw_counter_take(&args.counters[TICKETS]);
-    tw_barrier();
-    unsigned *pending = 0;
-    for (unsigned turn = 0; tickets[turn] < tasks; turn ^= 1) {
-        const task job = task_of(tickets[turn], args.lead, tiles_of(&first), tiles_of(&second));
-#ifdef X_STATIC
-        const unsigned next = tickets[turn] + tw_blocks();
-#elif defined X_EARLY
-        const unsigned next = tw_thread() == 0 ? tw_counter_take(&args.counters[TICKETS]) : 0;
-#endif
-        pending = run_task(&first, &second, &args, io, job, pending);
-#if !defined X_STATIC && !defined X_EARLY
-        const unsigned next = tw_thread() == 0 ? tw_counter_take(&args.counters[TICKETS]) : 0;
-#endif
-        if (tw_thread() == 0)
-            tickets[turn ^ 1] = next;
-        tw_barrier();
-#ifdef X_NO_REL
-        pending = 0;
-#endif
-#ifndef X_DEFER
-        if (tw_thread() == 0 && pending)
-            tw_counter_release(pending);
-        pending = 0;
-#endif
+    if (tw_thread() >= TW_THREADS) {
+        dispatch(&args, tiles_of(&first), tiles_of(&second), tasks);
+        return;
     }
-    if (tw_thread() == 0 && pending)
-        tw_counter_release(pending);
-    leave(&args, &tickets[2]);
+    for (unsigned turn = 0;; turn ^= 1) {
+        tw_barrier_wait(CHANGE_OVER, EVERYONE);
+        const task job = tasks[turn];
+        if (job.kind == NO_MORE)
+            return;
+        if (job.kind == FIRST_STEP)
+            run_task(&first, FIRST_STEP, &args, io, job);
+        else
+            run_task(&second, SECOND_STEP, &args, io, job);
+    }
 }

@@ -1,37 +1,48 @@
 /* A pass over planes that are small enough for a block to keep one in shared memory.
  *
  * The plane is the tile of the rows' step. The columns' step works on the same slots, in two
- * stages. Whichever comes first, the digit of the stage next to global memory counts neighbouring
- * rows. */
+ * stages: an inner one next to the rows' step, and an outer one that loads or stores. The outer
+ * stage's digit counts neighbouring rows. */
 #include "fft/kernels/tile.h"
 
-/* One stage of the columns, which begins or ends in global memory unless it is next to the rows. */
 TW_FN void column_stage(const tw_tiling *rows, const tw_tiling *columns, const tw_tile *tile,
                         int stage)
 {
     const bool rows_first = columns->src.resident, outer = (stage == 1) == rows_first;
+    const bool loads = outer && !rows_first, stores = outer && rows_first;
     const int radix = columns->radix[stage], others = columns->n / radix, row = rows->line_pitch;
-    const unsigned width = columns->plane_lines;
-    if (rows_first || stage == 1)
+    const int pitch = outer ? row : others * row;
+    const unsigned width = (unsigned)columns->count[0];
+    const tw_index first = (tw_index)tw_block() * width;
+    const long long start = tw_line_start(columns, stores ? &columns->dst : &columns->src, first);
+    if (!outer && radix == 1)
+        return;
+    if (!loads)
         tw_barrier();
     TW_NO_UNROLL
-    for (unsigned work = tw_thread(); work < others * width; work += TW_THREADS) {
+    for (unsigned work = tw_worker(); work < others * width; work += TW_THREADS) {
         const unsigned column = work % width, index = work / width;
-        const tw_index line = (tw_index)tw_block() * width + column;
-        const int pitch = outer ? row : others * row;
         tw_complex v[TW_MAX_RADIX];
         tw_complex *slots = tile->slots + index * (outer ? radix * row : row) +
                             (rows_first ? tw_dst_slot(rows, column) : tw_src_slot(rows, column));
-        if (outer && !rows_first)
-            tw_load_operands(columns, &tile->io, line, index, v);
+        if (loads)
+            tw_load_operands(columns, &tile->io, start + column, index, v);
         else
             tw_gather(radix, slots, pitch, v);
+
         tw_butterfly(columns, &tile->io, stage, index, v);
-        if (outer && rows_first)
-            tw_store_results(columns, &tile->io, line, index, v);
+
+        if (stores)
+            tw_store_results(columns, &tile->io, start + column, index, v);
         else
             tw_scatter(radix, v, slots, pitch);
     }
+}
+
+TW_FN void transform_rows(const tw_tiling *rows, const tw_tile *tile)
+{
+    tw_begin_tile(rows, tile);
+    tw_finish_tile(rows, tile);
 }
 
 TW_KERNEL(tw_fft_resident, TW_THREADS, TW_OCCUPANCY, tw_tile_args)
@@ -43,9 +54,9 @@ TW_KERNEL(tw_fft_resident, TW_THREADS, TW_OCCUPANCY, tw_tile_args)
         tw_tile_of(rows, tw_io_of(&args), (tw_index)tw_block() * rows->lines, rows->lines, 0);
     tw_await_earlier_kernels();
     if (rows_first)
-        tw_transform_tile(rows, &tile);
+        transform_rows(rows, &tile);
     column_stage(rows, columns, &tile, 0);
     column_stage(rows, columns, &tile, 1);
     if (!rows_first)
-        tw_transform_tile(rows, &tile);
+        transform_rows(rows, &tile);
 }

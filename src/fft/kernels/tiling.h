@@ -20,10 +20,8 @@ typedef struct {
     tw_view view;
     int across;   /* neighbouring threads take neighbouring lines, not neighbouring points */
     int resident; /* the lines are in the tile already, or stay there */
-    int outer;    /* it is an end of the pass, where conjugation and scaling happen */
-    /* If not 0, the buffer is a table of addresses. Point k has entry k * scatter, plus its line's
-     * index in loop 1 if that is more than 1. */
-    int scatter;
+    int conjugated, scaled;
+    int scatter; /* the buffer is a table of addresses, one for each point */
     tw_hint hint;
 } tw_side;
 
@@ -31,7 +29,7 @@ typedef struct {
     int n, stages;
     int radix[TW_MAX_STAGES]; /* 1 past the last stage */
     int lines;                /* in a tile */
-    int plane_lines;          /* in a plane, for a pass over planes */
+
     /* In complex numbers of shared memory. The spare slot holds point n of a packed line. */
     int pitch[TW_MAX_STAGES], line_pitch, spare_slot;
     /* Offsets in the kernel's table. A stage has (radix - 1) rows of twiddles, `span` long. */
@@ -46,9 +44,8 @@ typedef struct {
     const void *src;
     void *mid, *dst;
     const void *roots;
-    unsigned *counters;
+    unsigned long long *tickets; /* see relay.c */
     double scale;
-    double sign; /* -1 to conjugate */
 
     unsigned planes, lead, ring_planes; /* see relay.c */
     unsigned sections, run;             /* see lines.c */

@@ -9,8 +9,7 @@
 #include "runtime/cuda/nvrtc.h"
 
 enum {
-    PORTABLE_CLUSTER = 8,
-    LARGEST_CLUSTER = 16,
+
     FLAG_BATCH = 128,            /* the driver takes fewer than 256 at once */
     EARLY_LAUNCH_DRIVER = 12030, /* the first whose graphs capture a programmatic launch */
 };
@@ -36,20 +35,17 @@ static int attribute(int handle, int which)
 
 static tw_gpu_limits read_limits(int handle)
 {
-    tw_gpu_limits gpu = {
+    return (tw_gpu_limits){
         .arch = 10 * attribute(handle, CU_DEVICE_COMPUTE_CAPABILITY_MAJOR) +
                 attribute(handle, CU_DEVICE_COMPUTE_CAPABILITY_MINOR),
         .multiprocessors = attribute(handle, CU_DEVICE_MULTIPROCESSOR_COUNT),
         .max_threads = attribute(handle, CU_DEVICE_MAX_THREADS_PER_MULTIPROCESSOR),
-        .max_cluster = 1,
+
         .shared_per_block = attribute(handle, CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
         .shared_per_multiprocessor =
             attribute(handle, CU_DEVICE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
         .l2_bytes = attribute(handle, CU_DEVICE_L2_CACHE_SIZE),
     };
-    if (attribute(handle, CU_DEVICE_CLUSTER_LAUNCH))
-        gpu.max_cluster = gpu.arch == 90 ? LARGEST_CLUSTER : PORTABLE_CLUSTER;
-    return gpu;
 }
 
 static tw_status cuda_open(int index, tw_device **device)
@@ -170,9 +166,6 @@ static tw_status prepare(tw_device *device, const void *binary, const char *entr
 {
     TW_TRY(TW_CU_IN(device, cuModuleLoadData, &loaded->module, binary));
     TW_TRY(TW_CU_IN(device, cuModuleGetFunction, &loaded->function, loaded->module, entry));
-    if (device->gpu.max_cluster > PORTABLE_CLUSTER)
-        TW_TRY(TW_CU_IN(device, cuFuncSetAttribute, loaded->function,
-                        CU_FUNC_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1));
     return TW_CU_IN(device, cuFuncSetAttribute, loaded->function,
                     CU_FUNC_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)device->gpu.shared_per_block);
 }
@@ -196,19 +189,16 @@ static tw_status cuda_launch(tw_device *device, void *module, const tw_grid *gri
                              size_t size, tw_stream stream)
 {
     (void)size;
-    CUlaunchAttribute attributes[2];
-    CUlaunchConfig config = {.grid = {(unsigned)grid->blocks, 1, 1},
-                             .block = {(unsigned)grid->threads, 1, 1},
-                             .shared_bytes = (unsigned)grid->shared_bytes,
-                             .stream = stream,
-                             .attributes = attributes};
-    if (grid->cluster > 1)
-        attributes[config.attribute_count++] =
-            (CUlaunchAttribute){CU_LAUNCH_CLUSTER_DIMENSION, {(unsigned)grid->cluster, 1, 1}};
     /* Every kernel begins with tw_await_earlier_kernels, so it may start before they end. */
-    if (device->gpu.arch >= 90 && tw_cu.version >= EARLY_LAUNCH_DRIVER)
-        attributes[config.attribute_count++] =
-            (CUlaunchAttribute){CU_LAUNCH_PROGRAMMATIC_STREAM_SERIALIZATION, {1}};
+    CUlaunchAttribute early = {CU_LAUNCH_PROGRAMMATIC_STREAM_SERIALIZATION, {1}};
+    const CUlaunchConfig config = {
+        .grid = {(unsigned)grid->blocks, 1, 1},
+        .block = {(unsigned)grid->threads, 1, 1},
+        .shared_bytes = (unsigned)grid->shared_bytes,
+        .stream = stream,
+        .attributes = &early,
+        .attribute_count = device->gpu.arch >= 90 && tw_cu.version >= EARLY_LAUNCH_DRIVER,
+    };
     return TW_CU_IN(device, cuLaunchKernelEx, &config, ((cuda_module *)module)->function, &args,
                     NULL);
 }

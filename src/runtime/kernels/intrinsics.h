@@ -10,54 +10,13 @@
 #define TW_KERNEL(name, threads, blocks, parameter) \
     extern "C" __global__ __launch_bounds__(threads, blocks) void name(const parameter args)
 
-/* These take a pointer to a number, or to a float2 or double2, in global memory. */
-#define TW_LOAD(address, hint)                        \
-    ((hint) == TW_HINT_WIDE   ? tw_load_wide(address) \
-     : (hint) == TW_HINT_ONCE ? __ldcs(address)       \
-     : (hint) == TW_HINT_L2   ? __ldcg(address)       \
-                              : __ldca(address))
-#define TW_LOAD_CONSTANT(address) __ldg(address)
-#define TW_STORE(address, value, hint) \
-    ((hint) == TW_HINT_ONCE ? __stcs(address, value) : __stcg(address, value))
-
-#if __CUDA_ARCH__ >= 800
-#define TW_LD_WIDE "ld.global.cs.L2::256B"
-#else
-#define TW_LD_WIDE "ld.global.cs"
-#endif
-
-TW_FN float2 tw_load_wide(const float2 *address)
-{
-    float2 pair;
-    asm volatile(TW_LD_WIDE ".v2.f32 {%0, %1}, [%2];"
-                 : "=f"(pair.x), "=f"(pair.y)
-                 : "l"(address)
-                 : "memory");
-    return pair;
-}
-
-TW_FN double2 tw_load_wide(const double2 *address)
-{
-    double2 pair;
-    asm volatile(TW_LD_WIDE ".v2.f64 {%0, %1}, [%2];"
-                 : "=d"(pair.x), "=d"(pair.y)
-                 : "l"(address)
-                 : "memory");
-    return pair;
-}
-
-TW_FN float tw_load_wide(const float *address)
-{
-    return __ldcs(address);
-}
-TW_FN double tw_load_wide(const double *address)
-{
-    return __ldcs(address);
-}
-
+/* Volatile, or every index that derives from it would be hoisted out of a kernel's main loop, and
+ * spilled. */
 TW_FN unsigned tw_thread(void)
 {
-    return threadIdx.x;
+    unsigned thread;
+    asm volatile("mov.u32 %0, %%tid.x;" : "=r"(thread));
+    return thread;
 }
 
 TW_FN unsigned tw_block(void)
@@ -76,9 +35,56 @@ TW_FN void *tw_shared_memory(void)
     return tw_shared;
 }
 
-TW_FN void tw_barrier(void)
+/* Loads and stores of a number, a float2 or a double2 in global memory. */
+
+#define TW_LOAD(address, hint)                \
+    ((hint) == TW_HINT_ONCE ? __ldcs(address) \
+     : (hint) == TW_HINT_L2 ? __ldcg(address) \
+                            : __ldca(address))
+#define TW_LOAD_CONSTANT(address) __ldg(address)
+#define TW_STORE(address, value, hint) \
+    ((hint) == TW_HINT_ONCE ? __stcs(address, value) : __stcg(address, value))
+
+/* Loads of a float2 or a double2 that is used once, and whose 256 bytes other blocks are about to
+ * load the rest of: L2 fetches them all. */
+
+#if __CUDA_ARCH__ >= 800
+#define TW_LD_WIDE "ld.global.cs.L2::256B"
+#else
+#define TW_LD_WIDE "ld.global.cs"
+#endif
+
+TW_FN float2 tw_load_wide_float(const float2 *address)
 {
-    __syncthreads();
+    float2 v;
+    asm volatile(TW_LD_WIDE ".v2.f32 {%0, %1}, [%2];"
+                 : "=f"(v.x), "=f"(v.y)
+                 : "l"(address)
+                 : "memory");
+    return v;
+}
+
+TW_FN double2 tw_load_wide_double(const double2 *address)
+{
+    double2 v;
+    asm volatile(TW_LD_WIDE ".v2.f64 {%0, %1}, [%2];"
+                 : "=d"(v.x), "=d"(v.y)
+                 : "l"(address)
+                 : "memory");
+    return v;
+}
+
+/* A block's numbered barriers. One opens when `threads` have come, in whole warps. Those that only
+ * arrive do not wait. */
+
+TW_FN void tw_barrier_wait(int barrier, int threads)
+{
+    asm volatile("barrier.sync %0, %1;" ::"r"(barrier), "r"(threads) : "memory");
+}
+
+TW_FN void tw_barrier_arrive(int barrier, int threads)
+{
+    asm volatile("barrier.arrive %0, %1;" ::"r"(barrier), "r"(threads) : "memory");
 }
 
 /* Every kernel calls this before it touches memory that another may write, since launches overlap
@@ -95,7 +101,7 @@ TW_FN void tw_await_earlier_kernels(void)
 
 /* Counters in global memory, shared by the blocks of one GPU. */
 
-TW_FN unsigned tw_counter_take(unsigned *counter)
+TW_FN unsigned long long tw_counter_take(unsigned long long *counter)
 {
     return atomicAdd(counter, 1);
 }
@@ -106,18 +112,12 @@ TW_FN void tw_counter_release(unsigned *counter)
     asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(counter) : "memory");
 }
 
-/* Whether the counter has reached a value. If so, the stores before its releases are visible. */
-TW_FN bool tw_counter_reached(const unsigned *counter, unsigned value)
+/* The counter's value. The stores before the releases that it counts are then visible. */
+TW_FN unsigned tw_counter_acquire(const unsigned *counter)
 {
-    unsigned seen;
-    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
-    return seen >= value;
-}
-
-/* Orders this thread's accesses before and after, as the GPU sees them. */
-TW_FN void tw_fence(void)
-{
-    __threadfence();
+    unsigned value;
+    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(counter) : "memory");
+    return value;
 }
 
 #endif

@@ -6,6 +6,8 @@
 #ifndef TW_RUNTIME_KERNELS_PRELUDE_H
 #define TW_RUNTIME_KERNELS_PRELUDE_H
 
+#define TW_WARP 32
+
 #ifdef __CUDACC__
 
 #define TW_FN static __device__ __forceinline__

@@ -2,16 +2,16 @@
 #ifndef TW_TESTS_EMU_THREAD_H
 #define TW_TESTS_EMU_THREAD_H
 
+#include <stdbool.h>
 #include <stddef.h>
-
-typedef enum { EMU_YIELD, EMU_BLOCK_BARRIER, EMU_CLUSTER_BARRIER } emu_pause;
 
 typedef struct emu_thread {
     unsigned thread, block, blocks;
     char *shared;
-    size_t shared_pitch; /* from one block of the cluster to the next */
-    unsigned member;     /* this block's place in its cluster */
-    void (*pause)(struct emu_thread *self, emu_pause reason);
+
+    void (*yield)(struct emu_thread *self);
+    void (*arrive)(struct emu_thread *self, int barrier, int threads, bool wait);
+
 } emu_thread;
 
 typedef void emu_kernel(emu_thread *self, const void *args);

@@ -40,10 +40,20 @@ TW_FN void *emu_aligned(const void *address, size_t size)
 #define TW_LOAD(address, hint) TW_LOAD_CONSTANT(address)
 #define TW_STORE(address, value, hint) (TW_LOAD_CONSTANT(address) = (value))
 
-TW_FN void emu_pause_for(emu_pause reason)
+#define tw_load_wide_float(address) TW_LOAD_CONSTANT(address)
+#define tw_load_wide_double(address) TW_LOAD_CONSTANT(address)
+
+TW_FN void emu_yield(void)
 {
     emu_thread *self = emu_self;
-    self->pause(self, reason);
+    self->yield(self);
+    emu_self = self;
+}
+
+TW_FN void emu_arrive(int barrier, int threads, bool wait)
+{
+    emu_thread *self = emu_self;
+    self->arrive(self, barrier, threads, wait);
     emu_self = self;
 }
 
@@ -67,34 +77,36 @@ TW_FN void *tw_shared_memory(void)
     return emu_self->shared;
 }
 
-TW_FN void tw_barrier(void)
+TW_FN void tw_barrier_arrive(int barrier, int threads)
 {
-    emu_pause_for(EMU_BLOCK_BARRIER);
+    emu_arrive(barrier, threads, false);
+}
+
+TW_FN void tw_barrier_wait(int barrier, int threads)
+{
+    emu_arrive(barrier, threads, true);
 }
 
 TW_FN void tw_await_earlier_kernels(void)
 {
 }
 
-TW_FN unsigned tw_counter_take(unsigned *counter)
+TW_FN unsigned long long tw_counter_take(unsigned long long *counter)
 {
-    emu_pause_for(EMU_YIELD);
+    emu_yield();
     return (*counter)++;
 }
 
 TW_FN void tw_counter_release(unsigned *counter)
 {
-    tw_counter_take(counter);
+    emu_yield();
+    ++*counter;
 }
 
-TW_FN bool tw_counter_reached(const unsigned *counter, unsigned value)
+TW_FN unsigned tw_counter_acquire(const unsigned *counter)
 {
-    emu_pause_for(EMU_YIELD);
-    return *counter >= value;
-}
-
-TW_FN void tw_fence(void)
-{
+    emu_yield();
+    return *counter;
 }
 
 #endif
