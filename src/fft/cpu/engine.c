@@ -1,7 +1,4 @@
-/* The CPU's engine: it turns a pass into sweeps, and gives each thread an even share of their
- * panels or planes. The shares are fixed, so a thread finds its data where the last pass left it.
- *
- * A thread's scratch holds its tiles, then a plane if it needs one, then a table for the peers. */
+/* The CPU's engine: it decides what fits a tile and a cache, and turns a pass into sweeps. */
 #include "fft/engine.h"
 
 #include <stdarg.h>
@@ -9,8 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "fft/cpu/map.h"
-#include "fft/cpu/sweep.h"
+#include "fft/cpu/routine.h"
 #include "fft/map.h"
 #include "runtime/cpu/cpu.h"
 
@@ -25,22 +21,6 @@ enum {
     PLANES_PER_THREAD = 4, /* fewer leave threads idle, unless they divide evenly */
     SCRATCH_ALIGNMENT = 256
 };
-
-typedef struct {
-    tw_routine base;
-    const tw_cpu_kernels *kernels;
-    tw_cpu_sweep sweep[2];
-    int sweeps; /* none for a map */
-    int threads;
-    int64_t tasks; /* panels, planes or results, to share among them */
-    int64_t work_bytes, plane_bytes, peers_bytes; /* each thread's scratch */
-    char *tables;
-} cpu_routine;
-
-typedef struct {
-    const cpu_routine *routine;
-    tw_operands operands;
-} cpu_run;
 
 static tw_status find_kernels(tw_type type, const tw_cpu_kernels **kernels)
 {
@@ -111,6 +91,7 @@ static bool wants_own_plane(const tw_target *target, const tw_step step[2])
  * number of cache lines apart, so a column spreads over all the cache's sets. */
 static int64_t use_own_plane(tw_type type, tw_step step[2])
 {
+    /* The rows come first unless they end up real. */
     const int rows = step[1].src.view.form == TW_FORM_COMPLEX ? 0 : 1;
     tw_view *middle[2] = {&step[0].dst.view, &step[1].src.view};
     const int64_t per_line = TW_CPU_CACHE_LINE / tw_complex_size(type);
@@ -121,12 +102,7 @@ static int64_t use_own_plane(tw_type type, tw_step step[2])
     return step[rows].count[0] * pitch * tw_complex_size(type);
 }
 
-static int64_t thread_bytes(const cpu_routine *routine)
-{
-    return routine->work_bytes + routine->plane_bytes + routine->peers_bytes;
-}
-
-static void plan_sweeps(cpu_routine *routine)
+static void plan_sweeps(tw_cpu_routine *routine)
 {
     const tw_pass *pass = &routine->base.pass;
     const tw_type type = routine->base.target.type;
@@ -155,12 +131,12 @@ static void plan_sweeps(cpu_routine *routine)
                 tw_round_up((step[s].n + 1) * (int64_t)sizeof(tw_cpu_address), SCRATCH_ALIGNMENT);
     }
     routine->tasks = planes ? count_planes(pass) : routine->sweep->panels;
-    const int64_t affordable = tw_max(1, MAX_SCRATCH / thread_bytes(routine));
+    const int64_t affordable = tw_max(1, MAX_SCRATCH / tw_cpu_thread_bytes(routine));
     routine->threads = (int)tw_min(routine->threads, tw_min(routine->tasks, affordable));
-    routine->base.scratch_bytes = routine->threads * thread_bytes(routine);
+    routine->base.scratch_bytes = routine->threads * tw_cpu_thread_bytes(routine);
 }
 
-TW_PRINTF(2) static void describe(cpu_routine *routine, const char *format, ...)
+TW_PRINTF(2) static void describe(tw_cpu_routine *routine, const char *format, ...)
 {
     char *method = routine->base.method;
     const size_t used = strlen(method);
@@ -170,7 +146,7 @@ TW_PRINTF(2) static void describe(cpu_routine *routine, const char *format, ...)
     va_end(args);
 }
 
-static void describe_method(cpu_routine *routine)
+static void describe_method(tw_cpu_routine *routine)
 {
     for (int s = 0; s < routine->sweeps; s++) {
         const tw_cpu_sweep *sweep = &routine->sweep[s];
@@ -188,7 +164,7 @@ static tw_status cpu_create(const tw_target *target, const tw_pass *pass, tw_rou
 {
     const tw_cpu_kernels *kernels;
     TW_TRY(find_kernels(target->type, &kernels));
-    cpu_routine *routine = calloc(1, sizeof *routine);
+    tw_cpu_routine *routine = calloc(1, sizeof *routine);
     if (!routine)
         return tw_fail_memory();
     routine->base = (tw_routine){.target = *target, .pass = *pass};
@@ -205,7 +181,7 @@ static tw_status cpu_create(const tw_target *target, const tw_pass *pass, tw_rou
 
 static tw_status cpu_load(tw_routine *base)
 {
-    cpu_routine *routine = (cpu_routine *)base;
+    tw_cpu_routine *routine = (tw_cpu_routine *)base;
     if (base->table_bytes == 0)
         return TW_OK;
     char *table = routine->tables = aligned_alloc(TW_CPU_CACHE_LINE, (size_t)base->table_bytes);
@@ -216,90 +192,9 @@ static tw_status cpu_load(tw_routine *base)
     return TW_OK;
 }
 
-/* The buffers of a thread, as if the pass were one sweep. */
-static tw_cpu_buffers find_buffers(const cpu_run *run, int thread)
-{
-    const cpu_routine *routine = run->routine;
-    const tw_cpu_sweep *last = &routine->sweep[routine->sweeps - 1];
-    tw_cpu_buffers buffers = {(tw_cpu_address)run->operands.src, (tw_cpu_address)run->operands.dst,
-                              last->dst.points,
-                              (char *)run->operands.scratch + thread * thread_bytes(routine)};
-    if (routine->peers_bytes) {
-        const tw_cpu_address *peers = run->operands.dst;
-        tw_cpu_address *points =
-            (tw_cpu_address *)(buffers.work + routine->work_bytes + routine->plane_bytes);
-        for (int64_t i = 0; i < tw_form_elements(last->dst.format.form, last->step.n); i++)
-            points[i] = peers[tw_cpu_sweep_output(last, i)];
-        buffers.dst = 0;
-        buffers.dst_points = points;
-    }
-    return buffers;
-}
-
-static void run_planes(const cpu_run *run, const tw_cpu_buffers *whole, int64_t begin, int64_t end)
-{
-    const cpu_routine *routine = run->routine;
-    const tw_cpu_sweep *sweep = routine->sweep;
-    const void *middle =
-        routine->plane_bytes ? whole->work + routine->work_bytes : run->operands.mid;
-    tw_cpu_buffers buffers[2] = {*whole, *whole};
-    buffers[0].dst = buffers[1].src = (tw_cpu_address)middle;
-    buffers[0].dst_points = sweep[0].dst.points;
-    for (int64_t plane = begin; plane < end; plane++) {
-        for (int s = 0; s < 2; s++) {
-            const int64_t panels = sweep[s].panels_per_run;
-            tw_cpu_sweep_run(&sweep[s], &buffers[s], plane * panels, (plane + 1) * panels);
-        }
-    }
-}
-
-static void run_share(const cpu_run *run, int thread)
-{
-    const cpu_routine *routine = run->routine;
-    const tw_pass *pass = &routine->base.pass;
-    const int64_t share = routine->tasks / routine->threads,
-                  extra = routine->tasks % routine->threads;
-    const int64_t begin = thread * share + tw_min(thread, extra),
-                  end = begin + share + (thread < extra);
-    if (pass->kind == TW_PASS_MAP) {
-        const tw_map_args map = tw_map_arguments(pass, &run->operands);
-        tw_cpu_map(routine->kernels, routine->base.target.type, &map, begin, end);
-        return;
-    }
-    const tw_cpu_buffers buffers = find_buffers(run, thread);
-    if (pass->kind == TW_PASS_PLANES)
-        run_planes(run, &buffers, begin, end);
-    else
-        tw_cpu_sweep_run(routine->sweep, &buffers, begin, end);
-}
-
-/* A loop over the shares is right however many threads OpenMP grants. */
-static void run_shares(const void *args)
-{
-    const cpu_run *run = args;
-    const int threads = run->routine->threads;
-    if (threads == 1) {
-        run_share(run, 0);
-        return;
-    }
-#ifdef _OPENMP
-#pragma omp parallel for num_threads(threads) schedule(static)
-#endif
-    for (int thread = 0; thread < threads; thread++)
-        run_share(run, thread);
-}
-
-static tw_status cpu_enqueue(const tw_routine *routine, const tw_operands *operands,
-                             tw_stream stream)
-{
-    const cpu_run run = {(const cpu_routine *)routine, *operands};
-    tw_cpu_enqueue(stream, run_shares, &run, sizeof run);
-    return TW_OK;
-}
-
 static void cpu_destroy(tw_routine *routine)
 {
-    free(((cpu_routine *)routine)->tables);
+    free(((tw_cpu_routine *)routine)->tables);
     free(routine);
 }
 
@@ -308,6 +203,6 @@ const tw_engine tw_cpu_engine = {
     .fuses = cpu_fuses,
     .create = cpu_create,
     .load = cpu_load,
-    .run = cpu_enqueue,
+    .run = tw_cpu_routine_run,
     .destroy = cpu_destroy,
 };

@@ -101,8 +101,8 @@ static void run_tiles(const tw_cpu_sweep *sweep, const tw_cpu_buffers *buffers, 
                       int64_t end, tile_lines *lines)
 {
     const int lanes = sweep->kernels->lanes;
-    const bool reads = sweep->src.access == TW_CPU_ACROSS,
-               writes = sweep->dst.access == TW_CPU_ACROSS;
+    const bool reads = sweep->src.access == TW_CPU_ACROSS;
+    const bool writes = sweep->dst.access == TW_CPU_ACROSS;
     const bool only_middle = reads && writes && !sweep->step.twist;
     if (only_middle && sweep->stages == 2)
         return;

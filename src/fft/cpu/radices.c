@@ -5,8 +5,8 @@
 
 #include "core/size.h"
 
-/* Tenths of a cycle for each point, measured with AVX2 on Zen 3 with the data in the first cache.
- */
+/* Tenths of a cycle for each point, from timings with AVX2 on Zen 3. A large radix costs less in
+ * the first stage, which has no twiddles and writes its outputs side by side. */
 static const struct {
     int radix, first, later;
 } costs[] = {

@@ -11,6 +11,7 @@ target_sources(tilewave_objects PRIVATE
   ${CMAKE_CURRENT_LIST_DIR}/map.c
   ${CMAKE_CURRENT_LIST_DIR}/panel.c
   ${CMAKE_CURRENT_LIST_DIR}/radices.c
+  ${CMAKE_CURRENT_LIST_DIR}/run.c
   ${CMAKE_CURRENT_LIST_DIR}/sweep.c
   ${CMAKE_CURRENT_LIST_DIR}/tables.c)
 

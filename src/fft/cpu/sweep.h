@@ -1,6 +1,5 @@
 /* A sweep is a step made ready for the CPU. Its lines are cut into *panels* of a few tiles, which
- * threads can take in any order. sweep.c plans it, tables.c makes its tables and panel.c runs it.
- */
+ * threads can take in any order. sweep.c plans it, tables.c fills it in and panel.c runs it. */
 #ifndef TW_FFT_CPU_SWEEP_H
 #define TW_FFT_CPU_SWEEP_H
 
