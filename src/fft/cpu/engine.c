@@ -80,11 +80,12 @@ static bool cpu_fuses(const tw_target *target, const tw_pass *pass)
     return fills_lanes && fills_threads && bytes <= tw_min(MAX_PLANE, MAX_SCRATCH / 2 / threads);
 }
 
-/* A large plane that is transformed in place is better off without a copy to crowd the cache. */
-static bool wants_own_plane(const tw_target *target, const tw_step step[2])
+/* One thread that transforms a large plane in place is better off without a copy to crowd the
+ * cache. For several, writing the array twice measures slower. */
+static bool wants_own_plane(const tw_cpu_routine *routine, const tw_step step[2])
 {
-    return !tw_cpu_is_in_place(&step[0]) || !tw_cpu_is_in_place(&step[1]) ||
-           data_bytes(target, step, step->count[0]) <= SMALL_PLANE;
+    return routine->threads > 1 || !tw_cpu_is_in_place(&step[0]) || !tw_cpu_is_in_place(&step[1]) ||
+           data_bytes(&routine->base.target, step, step->count[0]) <= SMALL_PLANE;
 }
 
 /* Moves the middle of a pass over planes into scratch, and returns its size. Its rows are an odd
@@ -108,7 +109,7 @@ static void plan_sweeps(tw_cpu_routine *routine)
     const tw_type type = routine->base.target.type;
     const bool planes = pass->kind == TW_PASS_PLANES;
     tw_step step[2] = {pass->step[0], pass->step[1]};
-    if (planes && wants_own_plane(&routine->base.target, step))
+    if (planes && wants_own_plane(routine, step))
         routine->plane_bytes = tw_round_up(use_own_plane(type, step), SCRATCH_ALIGNMENT);
     routine->sweeps = tw_pass_steps(pass);
     for (int s = 0; s < routine->sweeps; s++) {

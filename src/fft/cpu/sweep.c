@@ -6,7 +6,7 @@
 #define ROW_BYTES (4 * TW_KIB)
 #define CACHED_ROW_BYTES (TW_KIB / 2)
 #define CACHED_ARRAY_BYTES (8 * TW_MIB)
-#define MAX_PANEL_BYTES (5 * TW_MIB / 4)
+#define MAX_PANEL_BYTES (9 * TW_MIB / 2)
 #define MAX_TILES_BYTES (12 * TW_MIB) /* of all threads together */
 #define MAX_AHEAD_BYTES (TW_KIB / 4)
 
