@@ -18,17 +18,23 @@ typedef struct {
 typedef struct {
     tw_gpu_kernel kernel;
     tw_tile_choice tile[2];
-    int threads;
-    int occupancy;     /* blocks on a multiprocessor */
-    int points;        /* the most loads that a thread has in flight */
-    int sections, run; /* see kernels/lines.c */
-    int group;         /* relay: planes that are handed over together */
-    int margin;        /* relay: the first step's lead beyond one plane, in tiles */
-    int slack;         /* relay: the ring's length beyond that lead, in tiles */
-    bool ring;         /* relay: hand over through a ring, not through the destination */
-
-    bool shared_roots;   /* relay: keep the table in shared memory */
+    int threads;         /* that work on a tile */
+    int occupancy;       /* blocks on a multiprocessor */
+    int points;          /* the most loads that a thread has in flight */
     tw_hint load, store; /* at the ends of the pass */
+    /* The planes whose results stay in L2 for the next pass: a relay's last, and the first of those
+     * that a pass over lines cuts across. */
+    int kept;
+
+    /* See kernels/lines.c: */
+    int sections, run;
+
+    /* See kernels/relay.c: */
+    int margin; /* the first step's lead beyond one plane, in tiles */
+    int slack;  /* the ring's length beyond that lead, in tiles */
+
+    bool ring;
+    bool shared_roots;
     char extra[128];
 } tw_gpu_choice;
 
@@ -61,6 +67,10 @@ static inline int tw_rows_step(const tw_pass *pass)
 
 tw_gpu_config tw_gpu_lay_out(const tw_target *target, const tw_pass *pass,
                              const tw_gpu_choice *choice);
+
+/* The same, quickly, with a little more shared memory than it will need. */
+tw_gpu_config tw_gpu_sketch(const tw_target *target, const tw_pass *pass,
+                            const tw_gpu_choice *choice);
 
 const char *tw_gpu_entry(tw_gpu_kernel kernel);
 

@@ -73,8 +73,10 @@ static tw_status gpu_run(const tw_routine *base, const tw_operands *operands, tw
         .scale = base->pass.scale,
 
         .sections = (unsigned)config->choice.sections,
+
         .run = (unsigned)config->choice.run,
         .planes = (unsigned)config->planes,
+        .first_kept = (unsigned)tw_max(config->planes - config->choice.kept, 0),
         .lead = (unsigned)config->lead,
         .ring_planes = (unsigned)config->ring_planes,
     };

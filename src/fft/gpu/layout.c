@@ -2,7 +2,7 @@
 #include "fft/gpu/config.h"
 #include "fft/roots.h"
 
-enum { LINE_BYTES = 128, RELAY_TICKET_BYTES = 48, MAP_BLOCKS_PER_SLOT = 8 };
+enum { LINE_BYTES = 128, SECTORS = 4, RELAY_TICKET_BYTES = 48, MAP_BLOCKS_PER_SLOT = 8 };
 
 /* Lines side by side: a row of banks holds one point of each. Returns the tile's slots. */
 static int pitch_across(tw_tiling *tiling, int banks)
@@ -39,8 +39,8 @@ static int conflicts(const tw_tiling *tiling, int banks)
     return total;
 }
 
-/* Lines one after another, each digit with an odd pitch. The gap between lines is the smallest that
- * does best where a warp spans several. Returns the tile's slots. */
+/* Lines one after another, each digit with an odd pitch, and with the widest gap between lines that
+ * could help. Returns the tile's slots. */
 static int pitch_along(tw_tiling *tiling, int banks, bool packed)
 {
     int size = 1;
@@ -49,12 +49,17 @@ static int pitch_along(tw_tiling *tiling, int banks, bool packed)
         size = (size | 1) * (tiling->radix[s] - 1) + size;
     }
     tiling->spare_slot = size;
-    size += packed;
-    int best = size, fewest = INT32_MAX;
-    for (int gap = 0; gap < banks && gap <= size / 8 + 1; gap++) {
-        tiling->line_pitch = size + gap;
+    tiling->line_pitch = size + packed + (int)tw_min(banks - 1, size / 8 + 1);
+    return tiling->line_pitch * tiling->lines;
+}
+
+/* Narrows the gap to the smallest that does best where a warp spans several lines. */
+static int narrow_gap(tw_tiling *tiling, int banks, bool packed)
+{
+    int best = tiling->line_pitch, fewest = INT32_MAX;
+    for (; tiling->line_pitch >= tiling->spare_slot + packed; tiling->line_pitch--) {
         const int found = conflicts(tiling, banks);
-        if (found < fewest) {
+        if (found <= fewest) {
             fewest = found;
             best = tiling->line_pitch;
         }
@@ -76,8 +81,19 @@ static bool is_packed(const tw_tiling *tiling)
     return tiling->src.view.form == TW_FORM_PACKED || tiling->dst.view.form == TW_FORM_PACKED;
 }
 
+/* The widest alignment that the last stage's stores can be given, if their lines lack it. */
+static int realignment(const tw_tiling *tiling, int banks)
+{
+    const tw_side *dst = &tiling->dst;
+    const int run = tiling->n / tiling->radix[tiling->stages - 1],
+              unit = (int)tw_min(run & -run, banks);
+    const bool rows = dst->view.form == TW_FORM_COMPLEX && dst->view.step == 1 && !dst->scatter;
+    return rows && unit >= banks / SECTORS && dst->view.stride[0] % unit != 0 ? unit : 0;
+}
+
 /* Fills in all but the pitches, and places the step's roots after `*roots` others. */
-static tw_tiling tiling_of(const tw_step *step, const tw_tile_choice *tile, int64_t *roots)
+static tw_tiling tiling_of(const tw_step *step, const tw_tile_choice *tile, int banks,
+                           int64_t *roots)
 {
     tw_tiling tiling = {.n = (int)step->n,
                         .stages = tile->stages,
@@ -89,6 +105,7 @@ static tw_tiling tiling_of(const tw_step *step, const tw_tile_choice *tile, int6
         tiling.count[loop] = step->count[loop];
     for (int s = 0; s < TW_MAX_STAGES; s++)
         tiling.radix[s] = s < tile->stages ? tile->radix[s] : 1;
+    tiling.dst.realign = realignment(&tiling, banks);
     for (int s = 0; s < tile->stages - 1; s++) {
         tiling.stage_roots[s] = (int)*roots;
         *roots += (int64_t)(tiling.radix[s] - 1) * tw_span(&tiling, s);
@@ -105,14 +122,15 @@ static tw_tiling tiling_of(const tw_step *step, const tw_tile_choice *tile, int6
     return tiling;
 }
 
-static int64_t set_pitches(tw_tiling *tiling, int banks)
+static int64_t set_pitches(tw_tiling *tiling, int banks, bool exact)
 {
     if (tiling->stages == 1 && !is_packed(tiling) && tiling->src.view.form != TW_FORM_HALF &&
         !tiling->src.resident && !tiling->dst.resident)
         return 0;
     if (tiling->src.across && tiling->dst.across && !is_packed(tiling))
         return pitch_across(tiling, banks);
-    return pitch_along(tiling, banks, is_packed(tiling));
+    const int most = pitch_along(tiling, banks, is_packed(tiling));
+    return exact ? narrow_gap(tiling, banks, is_packed(tiling)) : most;
 }
 
 /* The side of a step that faces the other step. */
@@ -131,17 +149,16 @@ static void point_at_ring(tw_gpu_config *config, int rows, int banks)
     config->ring_pitch = pitch * config->tiling[rows].count[0];
 }
 
-static void lay_out_relay(const tw_target *target, const tw_pass *pass, int banks,
+static void lay_out_relay(const tw_target *target, const tw_pass *pass, int banks, bool exact,
                           tw_gpu_config *config)
 {
     const tw_gpu_choice *choice = &config->choice;
     const int rows = tw_rows_step(pass);
-    const int64_t tiles =
-        tw_ceil_div(choice->group * config->tiling[0].count[0], config->tiling[0].lines);
-    config->slots =
-        tw_max(set_pitches(&config->tiling[0], banks), set_pitches(&config->tiling[1], banks));
+    const int64_t tiles = tw_ceil_div(config->tiling[0].count[0], config->tiling[0].lines);
+    config->slots = tw_max(set_pitches(&config->tiling[0], banks, exact),
+                           set_pitches(&config->tiling[1], banks, exact));
     config->grid.threads += TW_WARP;
-    config->planes /= choice->group;
+
     config->lead = tiles + choice->margin;
     config->counters = 2 + 2 * config->planes;
     config->grid.shared_bytes =
@@ -156,8 +173,8 @@ static void lay_out_relay(const tw_target *target, const tw_pass *pass, int bank
     }
 }
 
-tw_gpu_config tw_gpu_lay_out(const tw_target *target, const tw_pass *pass,
-                             const tw_gpu_choice *choice)
+static tw_gpu_config lay_out(const tw_target *target, const tw_pass *pass,
+                             const tw_gpu_choice *choice, bool exact)
 {
     tw_gpu_config config = {.choice = *choice, .grid = {.threads = choice->threads}};
     const int64_t size = tw_complex_size(target->type), lines = tw_step_lines(&pass->step[0]);
@@ -170,7 +187,7 @@ tw_gpu_config tw_gpu_lay_out(const tw_target *target, const tw_pass *pass,
         return config;
     }
     for (int i = 0; i < steps; i++)
-        config.tiling[i] = tiling_of(&pass->step[i], &choice->tile[i], &config.roots);
+        config.tiling[i] = tiling_of(&pass->step[i], &choice->tile[i], banks, &config.roots);
     tw_tiling *first = &config.tiling[0], *last = &config.tiling[steps - 1];
     first->src.conjugated = last->dst.conjugated = pass->inverse;
     last->dst.scaled = pass->scale != 1;
@@ -179,16 +196,30 @@ tw_gpu_config tw_gpu_lay_out(const tw_target *target, const tw_pass *pass,
     config.planes = lines / first->count[0];
 
     if (choice->kernel == TW_GPU_LINES) {
-        config.slots = set_pitches(first, banks);
+        config.slots = set_pitches(first, banks, exact);
         config.grid.blocks = tw_ceil_div(lines, first->lines);
+        const int run = first->n / first->radix[first->stages - 1];
+        first->dst.kept = choice->kept / run * run;
     } else if (choice->kernel == TW_GPU_RESIDENT) {
         first->dst.resident = last->src.resident = true;
-        config.slots = set_pitches(&config.tiling[rows], banks);
+        config.slots = set_pitches(&config.tiling[rows], banks, exact);
         config.grid.blocks = config.planes;
 
     } else {
-        lay_out_relay(target, pass, banks, &config);
+        lay_out_relay(target, pass, banks, exact, &config);
     }
     config.grid.shared_bytes += config.slots * size;
     return config;
+}
+
+tw_gpu_config tw_gpu_lay_out(const tw_target *target, const tw_pass *pass,
+                             const tw_gpu_choice *choice)
+{
+    return lay_out(target, pass, choice, true);
+}
+
+tw_gpu_config tw_gpu_sketch(const tw_target *target, const tw_pass *pass,
+                            const tw_gpu_choice *choice)
+{
+    return lay_out(target, pass, choice, false);
 }

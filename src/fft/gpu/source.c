@@ -19,42 +19,50 @@ const char *tw_gpu_entry(tw_gpu_kernel kernel)
     return kernels[kernel].entry;
 }
 
-static void print_stages(FILE *out, const int *values)
+/* A tiling goes to its kernel as an initialiser. CUDA C wants the fields in their order. */
+#define FIELD(object, name) fprintf(out, "." #name " = %lld, ", (long long)(object)->name)
+#define ARRAY(object, name)                                       \
+    do {                                                          \
+        fputs("." #name " = {", out);                             \
+        for (int i = 0; i < TW_LENGTH((object)->name); i++)       \
+            fprintf(out, "%lld, ", (long long)(object)->name[i]); \
+        fputs("}, ", out);                                        \
+    } while (0)
+
+static void print_side(FILE *out, const char *name, const tw_side *side)
 {
-    for (int s = 0; s < TW_MAX_STAGES; s++)
-        fprintf(out, "%s%d", s ? ", " : "{", values[s]);
+    fprintf(out, ".%s = {.view = {.form = (tw_form)%d, ", name, (int)side->view.form);
+    FIELD(&side->view, step);
+    ARRAY(&side->view, stride);
     fputs("}, ", out);
+    FIELD(side, across);
+    FIELD(side, resident);
+    FIELD(side, scatter);
+    FIELD(side, conjugated);
+    FIELD(side, scaled);
+    FIELD(side, realign);
+    FIELD(side, kept);
+    fprintf(out, ".hint = (tw_hint)%d}, ", (int)side->hint);
 }
 
-static void print_loops(FILE *out, const long long *values)
-{
-    for (int loop = 0; loop < TW_LOOPS; loop++)
-        fprintf(out, "%s%lld", loop ? ", " : "{", values[loop]);
-    fputs("}", out);
-}
-
-static void print_side(FILE *out, const tw_side *side)
-{
-    fprintf(out, ", {{(tw_form)%d, %lld, ", (int)side->view.form, side->view.step);
-    print_loops(out, side->view.stride);
-    fprintf(out, "}, %d, %d, %d, %d, %d, (tw_hint)%d}", side->across, side->resident,
-            side->conjugated, side->scaled, side->scatter, (int)side->hint);
-}
-
-/* An initialiser, in the order of tw_tiling's fields. */
 static void define_tiling(FILE *out, int step, const tw_tiling *tiling)
 {
-    fprintf(out, "#define TW_STEP_%d {%d, %d, ", step, tiling->n, tiling->stages);
-    print_stages(out, tiling->radix);
-    fprintf(out, "%d, ", tiling->lines);
-    print_stages(out, tiling->pitch);
-    fprintf(out, "%d, %d, ", tiling->line_pitch, tiling->spare_slot);
-    print_stages(out, tiling->stage_roots);
-    fprintf(out, "%d, %d, %d, %d, ", tiling->packing_roots, tiling->twist_roots, tiling->twist_bits,
-            tiling->twist_loop);
-    print_loops(out, tiling->count);
-    print_side(out, &tiling->src);
-    print_side(out, &tiling->dst);
+    fprintf(out, "#define TW_STEP_%d {", step);
+    FIELD(tiling, n);
+    FIELD(tiling, stages);
+    ARRAY(tiling, radix);
+    FIELD(tiling, lines);
+    ARRAY(tiling, pitch);
+    FIELD(tiling, line_pitch);
+    FIELD(tiling, spare_slot);
+    ARRAY(tiling, stage_roots);
+    FIELD(tiling, packing_roots);
+    FIELD(tiling, twist_roots);
+    FIELD(tiling, twist_bits);
+    FIELD(tiling, twist_loop);
+    ARRAY(tiling, count);
+    print_side(out, "src", &tiling->src);
+    print_side(out, "dst", &tiling->dst);
     fputs("}\n", out);
 }
 
@@ -76,7 +84,7 @@ static void define_tiles(FILE *out, const tw_pass *pass, const tw_gpu_config *co
     if (config->choice.kernel == TW_GPU_LINES) {
         define(out, "LINES", lines);
     } else if (config->choice.kernel == TW_GPU_RELAY) {
-        define(out, "GROUP", config->choice.group);
+
         define(out, "SLOTS", config->slots);
         define(out, "RING_PITCH", config->ring_pitch);
     }

@@ -20,11 +20,13 @@ typedef struct {
     void *dst;
     const tw_root *roots;
     tw_real scale;
+    bool keep; /* the next pass will find these results in L2, whatever the hint */
 } tw_io;
 
 TW_FN tw_io tw_io_of(const tw_tile_args *args)
 {
-    const tw_io io = {args->src, args->dst, (const tw_root *)args->roots, (tw_real)args->scale};
+    const tw_io io = {args->src, args->dst, (const tw_root *)args->roots, (tw_real)args->scale,
+                      false};
     return io;
 }
 
@@ -104,7 +106,8 @@ TW_FN void tw_store_point(const tw_tiling *tiling, const tw_io *io, long long st
     if (side->view.form == TW_FORM_REAL)
         TW_STORE((tw_real *)base + at + further, pair.x, side->hint);
     else
-        TW_STORE((tw_real2 *)base + at + further, pair, side->hint);
+        TW_STORE((tw_real2 *)base + at + further, pair,
+                 io->keep || offset < side->kept ? TW_HINT_L2 : side->hint);
 }
 
 /* The operands of butterfly `index` of a line's first stage. */
@@ -136,29 +139,38 @@ TW_FN void tw_twist(const tw_tiling *tiling, const tw_io *io, tw_index line, uns
     }
 }
 
+/* Each store of neighbouring butterflies covers a run of a line. Where that run starts within a
+ * sector, those at its start store their next result instead, which closes the run's other end. */
+TW_FN void tw_store_realigned(const tw_tiling *tiling, const tw_io *io, long long start,
+                              unsigned index, const tw_complex *v)
+{
+    const int radix = tiling->radix[tiling->stages - 1], run = tiling->n / radix;
+    const unsigned long long first = (unsigned long long)io->dst / sizeof(tw_complex) + start;
+    const bool ahead = index < (0 - (unsigned)first) % tiling->dst.realign;
+    if (ahead)
+        tw_store_point(tiling, io, start, index, 0, v[0]);
+    TW_UNROLL
+    for (int j = 0; j < radix - 1; j++) {
+        const tw_complex z = tw_pair(ahead ? v[j + 1].re : v[j].re, ahead ? v[j + 1].im : v[j].im);
+        tw_store_point(tiling, io, start, ahead ? index + run : index, j * run, z);
+    }
+    if (!ahead)
+        tw_store_point(tiling, io, start, index, (radix - 1) * run, v[radix - 1]);
+}
+
 /* The results of butterfly `index` of a line's last stage. */
 TW_FN void tw_store_results(const tw_tiling *tiling, const tw_io *io, long long start,
                             unsigned index, tw_complex *v)
 {
     const int radix = tiling->radix[tiling->stages - 1];
 
+    if (tiling->dst.realign) {
+        tw_store_realigned(tiling, io, start, index, v);
+        return;
+    }
     TW_UNROLL
     for (int j = 0; j < radix; j++)
         tw_store_point(tiling, io, start, index, j * (tiling->n / radix), v[j]);
-}
-
-/* A butterfly and, before any later stage, its twiddles. `index` numbers it within its line. */
-TW_FN void tw_butterfly(const tw_tiling *tiling, const tw_io *io, int stage, unsigned index,
-                        tw_complex *v)
-{
-    const int span = tw_span(tiling, stage);
-    tw_dft(tiling->radix[stage], v);
-    if (span == 1)
-        return;
-    const unsigned first = tiling->stage_roots[stage] + (stage ? index % span : index);
-    TW_UNROLL
-    for (int j = 1; j < tiling->radix[stage]; j++)
-        v[j] = tw_rotate(v[j], tw_load_root(io, first, (j - 1) * span));
 }
 
 #endif

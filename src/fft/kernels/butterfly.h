@@ -8,8 +8,7 @@
 #define TW_FFT_KERNELS_BUTTERFLY_H
 
 #include "fft/kernels/maths.h"
-
-#define TW_MAX_RADIX 32
+#include "fft/kernels/view.h"
 
 /* The cosine (part 0) or sine (part 1) of k / q turns, for a prime power q and 0 <= k < q. */
 TW_FN double tw_turn(int k, int q, int part)

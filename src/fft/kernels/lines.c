@@ -2,8 +2,7 @@
 #include "fft/kernels/tile.h"
 
 /* Tiles that run at the same time lie side by side, so with some strides they all fall on a few of
- * the memory's banks. Against that the tiles are cut into sections, and each run of blocks works in
- * the next section. */
+ * the memory's banks. Against that, each run of blocks works in the next of some sections.  */
 TW_FN unsigned tile_of_block(unsigned sections, unsigned run)
 {
     const unsigned block = tw_block(), length = tw_blocks() / (sections * run) * run;

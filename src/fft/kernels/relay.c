@@ -10,8 +10,7 @@
  * warp, the dispatcher, makes those trips while the workers compute.
  *
  * The plane waits in a buffer of the pass, or if TW_RING_PITCH is not 0, in a ring of planes that
- * are that many complex numbers apart. Small planes go in groups of TW_GROUP, each of which counts
- * as one plane here, so that fewer tiles are ragged.
+ * are that many complex numbers apart.
  *
  * Counters only rise. Every run takes the same number of tickets, so a ticket tells which run this
  * is, and with that what a finished plane's counter reads. */
@@ -35,7 +34,7 @@ typedef struct {
 
 TW_FN unsigned tiles_of(const tw_tiling *step)
 {
-    return tw_rounds(TW_GROUP * (unsigned)step->count[0], step->lines);
+    return tw_rounds((unsigned)step->count[0], step->lines);
 }
 
 /* Counts the finished tiles of one step of a plane. */
@@ -119,7 +118,8 @@ TW_FN void run_task(const tw_tiling *step, task_kind kind, const tw_tile_args *a
         io.dst = mid;
     else
         io.src = mid;
-    const tw_index lines = TW_GROUP * (tw_index)step->count[0];
+    io.keep = kind == SECOND_STEP && step->dst.across && job.plane >= args->first_kept;
+    const tw_index lines = (tw_index)step->count[0];
     const tw_tile tile = tw_tile_of(step, io, job.plane * lines, lines, job.tile);
     while (job.counter && tw_counter_acquire(job.counter) != job.count)
         ;

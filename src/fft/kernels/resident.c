@@ -30,12 +30,12 @@ TW_FN void column_stage(const tw_tiling *rows, const tw_tiling *columns, const t
         else
             tw_gather(radix, slots, pitch, v);
 
-        tw_butterfly(columns, &tile->io, stage, index, v);
+        tw_dft(radix, v);
 
         if (stores)
             tw_store_results(columns, &tile->io, start + column, index, v);
         else
-            tw_scatter(radix, v, slots, pitch);
+            tw_put_back(columns, &tile->io, stage, index, v, slots, pitch);
     }
 }
 

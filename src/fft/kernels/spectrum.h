@@ -7,9 +7,7 @@
 #include "fft/kernels/block.h"
 #include "fft/kernels/real.h"
 
-#ifndef TW_LINES_AT_ONCE
 #define TW_LINES_AT_ONCE 8
-#endif
 #define TW_SECTOR_BYTES 32
 
 TW_FN bool tw_reads_half_spectrum(const tw_tiling *tiling)

@@ -15,11 +15,23 @@ TW_FN void tw_gather(int radix, const tw_complex *slots, int pitch, tw_complex *
         v[j] = slots[j * pitch];
 }
 
-TW_FN void tw_scatter(int radix, const tw_complex *v, tw_complex *slots, int pitch)
+/* Puts a butterfly's results back in the tile, with their twiddles if another stage follows. It
+ * goes a few at a time: given the chance, the compiler loads every twiddle first, and spills. */
+TW_FN void tw_put_back(const tw_tiling *tiling, const tw_io *io, int stage, unsigned index,
+                       const tw_complex *v, tw_complex *slots, int pitch)
 {
+    const int radix = tiling->radix[stage], span = tw_span(tiling, stage), few = 4;
+    const unsigned roots = tiling->stage_roots[stage] + (stage ? index % span : index);
     TW_UNROLL
-    for (int j = 0; j < radix; j++)
-        slots[j * pitch] = v[j];
+    for (int first = 0; first < radix; first += few) {
+        tw_complex z[TW_MAX_RADIX];
+        TW_UNROLL
+        for (int j = first; j < first + few && j < radix; j++)
+            z[j] = j && span > 1 ? tw_rotate(v[j], tw_load_root(io, roots, (j - 1) * span)) : v[j];
+        TW_UNROLL
+        for (int j = first; j < first + few && j < radix; j++)
+            slots[j * pitch] = z[j];
+    }
 }
 
 /* Transforms a butterfly's operands and puts the results where they go. */
@@ -27,15 +39,15 @@ TW_FN void tw_finish_butterfly(const tw_tiling *tiling, const tw_tile *tile, int
                                tw_item item, tw_complex *v)
 {
     const bool last = stage == tiling->stages - 1;
-    tw_butterfly(tiling, &tile->io, stage, item.index, v);
+    tw_dft(tiling->radix[stage], v);
     if (last && tiling->twist_bits)
         tw_twist(tiling, &tile->io, tile->first + item.line, item.index, tiling->radix[stage], v);
     if (last && !tiling->dst.resident && tiling->dst.view.form != TW_FORM_PACKED)
         tw_store_results(tiling, &tile->io, tw_start_of(tiling, &tiling->dst, tile, item.line, 0),
                          item.index, v);
     else
-        tw_scatter(tiling->radix[stage], v, tile->slots + tw_butterfly_slot(tiling, stage, item),
-                   tiling->pitch[stage]);
+        tw_put_back(tiling, &tile->io, stage, item.index, v,
+                    tile->slots + tw_butterfly_slot(tiling, stage, item), tiling->pitch[stage]);
 }
 
 /* A worker loads for as many butterflies as TW_POINTS allows before it starts on the first. */

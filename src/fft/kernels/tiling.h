@@ -20,8 +20,10 @@ typedef struct {
     tw_view view;
     int across;   /* neighbouring threads take neighbouring lines, not neighbouring points */
     int resident; /* the lines are in the tile already, or stay there */
+    int scatter;  /* the buffer is a table of addresses, one for each point */
     int conjugated, scaled;
-    int scatter; /* the buffer is a table of addresses, one for each point */
+    int realign; /* if not 0, lines start anywhere, and stores are shifted to multiples of this */
+    int kept;    /* this many points at the start of a line stay in L2, whatever the hint */
     tw_hint hint;
 } tw_side;
 
@@ -47,8 +49,8 @@ typedef struct {
     unsigned long long *tickets; /* see relay.c */
     double scale;
 
-    unsigned planes, lead, ring_planes; /* see relay.c */
-    unsigned sections, run;             /* see lines.c */
+    unsigned planes, lead, ring_planes, first_kept; /* see relay.c */
+    unsigned sections, run;                         /* see lines.c */
 } tw_tile_args;
 
 /* The points between two operands of a stage's butterfly: the product of the later radices. */

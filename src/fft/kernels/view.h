@@ -5,6 +5,9 @@
 /* The lines of a step are the points of a nest of this many loops, loop 0 the fastest. */
 #define TW_LOOPS 6
 
+/* The longest butterfly. */
+#define TW_MAX_RADIX 32
+
 /* How a line of n complex points is held in memory. */
 typedef enum {
     TW_FORM_COMPLEX, /* as it is */

@@ -151,7 +151,7 @@ tw_status tw_nvrtc_compile(const char *source, int arch, void **binary, size_t *
     char target[32];
     snprintf(target, sizeof target, "-arch=%s_%d%s", native ? "sm" : "compute", known,
              native && arch == 90 ? "a" : "");
-    const char *const options[] = {target};
+    const char *const options[] = {target, "-std=c++20"}; /* for designated initialisers */
 
     void *program;
     if (nvrtc.nvrtcCreateProgram(&program, source, "tilewave.cu", tw_source_count, tw_source_texts,

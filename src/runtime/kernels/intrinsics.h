@@ -93,9 +93,8 @@ TW_FN void tw_await_earlier_kernels(void)
 {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");
-#ifndef X_NO_TRIGGER
+
     asm volatile("griddepcontrol.launch_dependents;");
-#endif
 #endif
 }
 

@@ -19,14 +19,15 @@
 
 #include <stdbool.h>
 
-#ifdef __OPTIMIZE__
-#define TW_FN static inline __attribute__((always_inline, unused))
-#else
+/* Unoptimised and instrumented builds check the code rather than run it fast. */
+#if !defined(__OPTIMIZE__) || defined(__SANITIZE_ADDRESS__)
 #define TW_FN static inline __attribute__((unused))
-#endif
-#ifdef __clang__
+#define TW_UNROLL
+#elif defined(__clang__)
+#define TW_FN static inline __attribute__((always_inline, unused))
 #define TW_UNROLL _Pragma("clang loop unroll(full)")
 #else
+#define TW_FN static inline __attribute__((always_inline, unused))
 #define TW_UNROLL _Pragma("GCC unroll 32")
 #endif
 #define TW_NO_UNROLL
