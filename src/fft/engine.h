@@ -31,6 +31,7 @@ typedef struct {
     void *dst;
     void *scratch;       /* aligned to 256 bytes; other passes use it between runs */
     const void *factors; /* of a map: see tw_map_factors */
+    bool independent;    /* it shares no memory with the pass before it in the stream */
 } tw_operands;
 
 struct tw_engine {

@@ -101,7 +101,7 @@ static char *address(char *const buffers[TW_BUFFERS], const tw_place *place)
 }
 
 tw_status tw_program_run(const tw_program *program, bool inverse, int leg,
-                         char *const buffers[TW_BUFFERS], tw_stream stream)
+                         char *const buffers[TW_BUFFERS], tw_stream stream, bool *after_peer)
 {
     const int *bounds = &program->legs[2 * inverse + leg];
     for (int i = bounds[0]; i < bounds[1]; i++) {
@@ -113,8 +113,10 @@ tw_status tw_program_run(const tw_program *program, bool inverse, int leg,
             .dst = address(buffers, &pass->step[tw_pass_steps(pass) - 1].dst),
             .scratch = address(buffers, &(tw_place){TW_BUFFER_WORK, program->work_bytes, {0}}),
             .factors = stage->factors_at ? *stage->factors_at : NULL,
+            .independent = i == bounds[0] && *after_peer,
         };
         TW_TRY(program->target.engine->run(stage->routine, &operands, stream));
+        *after_peer = tw_program_memory(program) == 0;
     }
     return TW_OK;
 }

@@ -40,9 +40,11 @@ static inline int64_t tw_program_memory(const tw_program *program)
 /* All that a rank holds for the problem: that memory, its tables and its window. */
 int64_t tw_program_footprint(const tw_program *program, const tw_problem *problem);
 
-/* Enqueues the first or the second leg. Without an exchange the first is empty. */
+/* Enqueues the first or the second leg. Without an exchange the first is empty. `*after_peer` says
+ * whether the stream's last work is another rank's part of this leg that needs no work memory, and
+ * is updated for the next rank. */
 tw_status tw_program_run(const tw_program *program, bool inverse, int leg,
-                         char *const buffers[TW_BUFFERS], tw_stream stream);
+                         char *const buffers[TW_BUFFERS], tw_stream stream, bool *after_peer);
 
 /* `team` may be NULL. The text is allocated with malloc. */
 tw_status tw_program_describe(const tw_program *program, const tw_problem *problem,

@@ -80,10 +80,12 @@ static int split_axis(const request *run)
 
 static tw_status enqueue_leg(const tw_fft *fft, const request *run, int leg)
 {
+    bool after_peer[TW_MAX_RANKS] = {false}; /* by lane */
     for (int local = 0; local < fft->team->local_count; local++) {
+        const int lane = fft->team->locals[local].lane;
         char *buffers[TW_BUFFERS] = {[TW_BUFFER_FROM] = run->from[local],
                                      [TW_BUFFER_TO] = run->to[local],
-                                     [TW_BUFFER_WORK] = fft->memory[fft->team->locals[local].lane]};
+                                     [TW_BUFFER_WORK] = fft->memory[lane]};
         if (fft->problem.in_place && leg == 0)
             buffers[TW_BUFFER_TO] = run->from[local];
         tw_stream stream = run->stream;
@@ -92,7 +94,8 @@ static tw_status enqueue_leg(const tw_fft *fft, const request *run, int leg)
             buffers[TW_BUFFER_PEERS] = tw_exchange_table(fft->exchange, local, split_axis(run));
             stream = tw_exchange_stream(fft->exchange, local, stream);
         }
-        TW_TRY(tw_program_run(&fft->programs[local], run->inverse, leg, buffers, stream));
+        TW_TRY(tw_program_run(&fft->programs[local], run->inverse, leg, buffers, stream,
+                              &after_peer[lane]));
     }
     return TW_OK;
 }

@@ -8,6 +8,8 @@
 #include "reshape/box.h"
 #include "reshape/handshake.h"
 
+enum { LINE_BYTES = 128, SECTOR_BYTES = 32, MOST_PADDING = 16 << 20 };
+
 struct tw_exchange {
     tw_team *team;
     tw_exchange_shape shape;
@@ -22,12 +24,25 @@ static tw_slab slab(const tw_exchange_shape *shape, int axis, int rank)
     return tw_slab_of(shape->length[axis], shape->ranks, rank);
 }
 
+/* Rows on their way to Y slabs are stored in strips, which are slow unless they are aligned. So
+ * those rows are padded, as far as that costs little memory. */
+static int64_t row_pitch(const tw_exchange_shape *shape, int split, int64_t rows)
+{
+    for (int64_t bytes = LINE_BYTES; split == 1 && bytes >= SECTOR_BYTES; bytes /= 2) {
+        const int64_t pitch = tw_round_up(shape->inner, bytes / shape->element_size),
+                      extra = pitch - shape->inner;
+        if (8 * extra <= shape->inner && rows * extra * shape->element_size <= MOST_PADDING)
+            return pitch;
+    }
+    return shape->inner;
+}
+
 tw_window_strides tw_exchange_strides(const tw_exchange_shape *shape, int split)
 {
     int64_t held[2] = {shape->length[0], shape->length[1]};
     held[split] = slab(shape, split, 0).count;
-    return (tw_window_strides){held[0] * held[1] * shape->inner,
-                               {held[1] * shape->inner, shape->inner}};
+    const int64_t pitch = row_pitch(shape, split, shape->batch * held[0] * held[1]);
+    return (tw_window_strides){held[0] * held[1] * pitch, {held[1] * pitch, pitch}};
 }
 
 int64_t tw_exchange_window_bytes(const tw_exchange_shape *shape, int rank)

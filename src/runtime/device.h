@@ -64,6 +64,9 @@ typedef struct {
     int threads;
 
     int64_t shared_bytes;
+    /* It may start as the kernel before it ends. That saves a microsecond or two, but it then keeps
+     * that kernel's split between L1 and shared memory. */
+    bool early;
 } tw_grid;
 
 struct tw_device_ops {

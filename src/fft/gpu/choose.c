@@ -3,7 +3,6 @@
  * Memory decides the tile: how wide it must be for whole bursts, and how large it may be while a
  * second block and L1 still have room. The threads then follow from the tile's radices. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "fft/gpu/tile_choice.h"
 
@@ -21,6 +20,8 @@ static const struct {
     double relayed_share; /* of L2: what a relay may have in it */
     double plane_share;   /* of L2: the largest plane worth relaying */
     double kept_share;    /* of L2: the results that a relay leaves there for the next pass */
+    double keeping_share; /* of L2: for a larger array that is not worth the registers */
+    double early_share;   /* of L2: a larger array's pass is too long to gain by an early start */
     int64_t ring_bytes;
     int busy_threads[2]; /* that hide a multiprocessor's latencies, by tw_type */
 } tuning = {
@@ -31,21 +32,22 @@ static const struct {
     .lines_tile = 32 * TW_KIB,
     .cached_tile = 8 * TW_KIB,
     .lone_tile = 80 * TW_KIB,
-    .sectioned_bytes = 8 * TW_MIB,
+    .sectioned_bytes = 7 * TW_MIB,
     .relay_tile = 44 * TW_KIB,
     .section_stride = 8 * TW_KIB,
     .section_run = TW_KIB,
     .sections = 32,
     .l1_share = 0.14,
     .cached_share = 0.7,
-    .relayed_share = 0.42,
+    .relayed_share = 0.40,
     .plane_share = 0.34,
     .kept_share = 0.32,
+    .keeping_share = 12,
+    .early_share = 6,
     .ring_bytes = 31 * TW_MIB,
     .busy_threads = {[TW_F32] = 512, [TW_F64] = 256},
 };
 
-#define X_KEEP2 (getenv("X_KEEP2") ? atof(getenv("X_KEEP2")) : 1.0)
 enum { MAX_THREADS = 1024, MAX_OCCUPANCY = 8, SHARED_PER_BLOCK_OVERHEAD = 1024, MAP_THREADS = 256 };
 
 static const tw_gpu_limits *gpu_of(const tw_target *target)
@@ -87,16 +89,38 @@ static bool stays_in_l2(const tw_target *target, const tw_step *step)
     return array_bytes(target, step) <= share_of_l2(target, tuning.cached_share);
 }
 
+/* How much of a step's results to leave in L2 for the next pass. */
+static int64_t bytes_to_keep(const tw_target *target, const tw_step *step)
+{
+    const bool worthwhile = array_bytes(target, step) <= share_of_l2(target, tuning.keeping_share);
+    const bool alone = step->src.buffer != TW_BUFFER_WINDOW && step->dst.buffer != TW_BUFFER_PEERS;
+    return worthwhile && alone ? share_of_l2(target, tuning.kept_share) : 0;
+}
+
 static bool has_columns(const tw_step *step)
 {
     return tw_lies_across(step, &step->src) || tw_lies_across(step, &step->dst);
+}
+
+static bool is_real(const tw_pass *pass)
+{
+    return pass->step[0].dst.view.form != TW_FORM_COMPLEX ||
+           pass->step[tw_pass_steps(pass) - 1].src.view.form != TW_FORM_COMPLEX;
 }
 
 /* A row of one stage would be one thread's, and no load of a warp would be contiguous. */
 static tw_tile_choice radices_of(const tw_step *step)
 {
     const bool rows = !tw_lies_across(step, &step->src) || !tw_lies_across(step, &step->dst);
-    return tw_choose_radices(step->n, rows && step->n > 4 ? 2 : 1);
+    tw_tile_choice tile = tw_choose_radices(step->n, rows && step->n > 4 ? 2 : 1);
+    /* Real rows start anywhere, and their stores are aligned as far as the first radix allows. */
+    const bool packed =
+        step->src.view.form == TW_FORM_PACKED || step->dst.view.form == TW_FORM_PACKED;
+    if (packed && tile.stages == 2 && tile.radix[1] == 16) {
+        tile.radix[1] = tile.radix[0];
+        tile.radix[0] = 16;
+    }
+    return tile;
 }
 
 static int64_t shared_bytes(const tw_target *target, const tw_pass *pass,
@@ -118,17 +142,20 @@ static double merit(const tw_target *target, const tw_pass *pass, const tw_gpu_c
     const int threads = choice->threads + (choice->kernel == TW_GPU_RELAY ? TW_WARP : 0);
     if (threads > MAX_THREADS || threads * choice->occupancy > gpu_of(target)->max_threads)
         return 0;
-    const int blocks = choice->occupancy;
-    const double busy = (double)(blocks * choice->threads) / tuning.busy_threads[target->type];
-    double score = pow(busy, busy < 1                            ? 0.45
-                             : choice->kernel == TW_GPU_RESIDENT ? -0.1
-                                                                 : 0.02) *
-                   (blocks > 1 ? 1 : 0.9);
+    const int allowed = tw_registers_allowed(threads, choice->occupancy);
+    const double busy =
+        (double)(choice->occupancy * choice->threads) / tuning.busy_threads[target->type];
+    /* Past that many threads, registers serve better as loads in flight. */
+    const double surplus = choice->kernel == TW_GPU_RELAY   ? 0.02
+                           : choice->kernel == TW_GPU_LINES ? -0.03
+                                                            : -0.1;
+    double score = pow(busy, busy < 1 ? 0.45 : surplus) * pow(choice->occupancy, 0.1);
     for (int i = 0; i < tw_pass_steps(pass); i++) {
-        if (tw_registers_needed(target->type, &choice->tile[i]) >
-            tw_registers_allowed(threads, choice->occupancy))
+        const int spare = allowed - tw_registers_needed(target->type, &choice->tile[i]);
+        if (spare < (is_real(pass) && target->type == TW_F64 ? 8 : 0))
             return 0;
-        score *= pow(tw_tile_efficiency(pass->step[i].n, &choice->tile[i], choice->threads), 0.5);
+        score *= sqrt(tw_tile_efficiency(pass->step[i].n, &choice->tile[i], choice->threads));
+        score *= choice->kernel == TW_GPU_LINES && spare < 16 ? 0.9 : 1;
     }
     return score;
 }
@@ -167,7 +194,7 @@ static int lines_for(const tw_target *target, const tw_step *step)
     const int64_t size = tw_complex_size(target->type), line = line_bytes(target, step);
     int64_t lines = 1, least = 1;
     if (has_columns(step)) {
-        const bool aligned = step->src.view.step * size % tuning.line_bytes == 0;
+        const bool aligned = step->src.view.step * size % tuning.burst_bytes == 0;
         lines = (stays_in_l2(target, step) ? tuning.line_bytes
                  : aligned                 ? tuning.burst_bytes
                                            : tuning.unaligned_bytes) /
@@ -215,9 +242,8 @@ static tw_gpu_choice choose_lines(const tw_target *target, const tw_pass *pass)
     tw_gpu_choice choice = with_threads(target, pass, tile_lines(target, pass));
     if (!has_columns(step) || stays_in_l2(target, step))
         return choice;
-    if (step->dst.buffer != TW_BUFFER_PEERS && !step->twist)
-        choice.kept =
-            (int)(X_KEEP2 * share_of_l2(target, tuning.kept_share) / (tw_step_lines(step) * size));
+    if (!step->twist)
+        choice.kept = (int)(bytes_to_keep(target, step) / (tw_step_lines(step) * size));
     const int64_t stride = step->src.view.step * size;
     if (stride % tuning.section_stride == 0 && stride < tuning.sectioned_bytes) {
         choice.sections = tuning.sections;
@@ -284,13 +310,14 @@ static bool choose_lead(const tw_target *target, const tw_pass *pass, tw_gpu_cho
     const bool slow =
         pass->step[0].dst.view.form != TW_FORM_COMPLEX && tile < tuning.lone_tile * 2 / 3;
     const int64_t enough = slow ? blocks + blocks / 4 : blocks;
-    const int64_t margin = tw_max(tw_min(enough, room), blocks / 2);
+    /* Stalls only end with nearly a tile for each block, which is worth some spilling from L2. */
+    const int64_t margin = room >= blocks           ? tw_min(enough, room)
+                           : 4 * room >= 3 * blocks ? blocks * 9 / 10
+                                                    : tw_max(room, blocks / 2);
     choice->margin = (int)(choice->ring ? margin * 2 / 3 : margin);
     choice->slack = choice->margin;
-    if (pass->step[1].dst.buffer != TW_BUFFER_PEERS)
-        choice->kept = (int)((getenv("X_KEEP") ? atoi(getenv("X_KEEP")) * TW_MIB
-                                               : share_of_l2(target, tuning.kept_share)) /
-                             plane);
+    if (has_columns(&pass->step[1]))
+        choice->kept = (int)(bytes_to_keep(target, &pass->step[1]) / plane);
     const tw_gpu_config config = tw_gpu_sketch(target, pass, choice);
     return config.ring_planes * config.ring_pitch * tw_complex_size(target->type) <=
            tuning.ring_bytes;
@@ -330,14 +357,14 @@ static bool choose_relay(const tw_target *target, const tw_pass *pass, tw_gpu_ch
 bool tw_gpu_fuses(const tw_target *target, const tw_pass *pass)
 {
     tw_gpu_choice choice;
-    if (getenv("X_UNFUSED"))
-        return false;
+
     return choose_resident(target, pass, &choice) || choose_relay(target, pass, &choice);
 }
 
 tw_gpu_choice tw_gpu_choose(const tw_target *target, const tw_pass *pass)
 {
-    tw_gpu_choice choice = {.kernel = TW_GPU_MAP, .threads = MAP_THREADS, .occupancy = 4};
+    tw_gpu_choice choice = {
+        .kernel = TW_GPU_MAP, .threads = MAP_THREADS, .occupancy = 4, .early = true};
     if (pass->kind == TW_PASS_MAP)
         return choice;
     if (pass->kind == TW_PASS_LINES)
@@ -348,6 +375,7 @@ tw_gpu_choice tw_gpu_choose(const tw_target *target, const tw_pass *pass)
     choice.points =
         tw_points_in_flight(target->type, tw_registers_allowed(threads, choice.occupancy));
     const tw_step *first = &pass->step[0];
+    choice.early = array_bytes(target, first) <= share_of_l2(target, tuning.early_share);
     if (!stays_in_l2(target, first)) {
         choice.load = tw_lies_across(first, &first->src) ? TW_HINT_WIDE : TW_HINT_ONCE;
         choice.store = TW_HINT_ONCE;

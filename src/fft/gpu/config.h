@@ -22,6 +22,7 @@ typedef struct {
     int occupancy;       /* blocks on a multiprocessor */
     int points;          /* the most loads that a thread has in flight */
     tw_hint load, store; /* at the ends of the pass */
+    bool early;          /* see tw_grid */
     /* The planes whose results stay in L2 for the next pass: a relay's last, and the first of those
      * that a pass over lines cuts across. */
     int kept;

@@ -71,6 +71,7 @@ static tw_status gpu_run(const tw_routine *base, const tw_operands *operands, tw
         .roots = routine->tables,
         .tickets = base->stateful ? (void *)((char *)routine->tables + roots_bytes(routine)) : NULL,
         .scale = base->pass.scale,
+        .independent = operands->independent,
 
         .sections = (unsigned)config->choice.sections,
 
@@ -80,7 +81,9 @@ static tw_status gpu_run(const tw_routine *base, const tw_operands *operands, tw
         .lead = (unsigned)config->lead,
         .ring_planes = (unsigned)config->ring_planes,
     };
-    return tw_kernel_launch(routine->kernel, &config->grid, &args, sizeof args, stream);
+    tw_grid grid = config->grid;
+    grid.early |= operands->independent;
+    return tw_kernel_launch(routine->kernel, &grid, &args, sizeof args, stream);
 }
 
 static void gpu_destroy(tw_routine *base)

@@ -159,6 +159,9 @@ static void lay_out_relay(const tw_target *target, const tw_pass *pass, int bank
                            set_pitches(&config->tiling[1], banks, exact));
     config->grid.threads += TW_WARP;
 
+    /* A plane that nothing will overwrite should leave L2 as soon as it has been read. */
+    if (!choice->ring && pass->step[1].src.buffer != pass->step[1].dst.buffer)
+        config->tiling[1].src.hint = TW_HINT_ONCE;
     config->lead = tiles + choice->margin;
     config->counters = 2 + 2 * config->planes;
     config->grid.shared_bytes =
@@ -176,7 +179,8 @@ static void lay_out_relay(const tw_target *target, const tw_pass *pass, int bank
 static tw_gpu_config lay_out(const tw_target *target, const tw_pass *pass,
                              const tw_gpu_choice *choice, bool exact)
 {
-    tw_gpu_config config = {.choice = *choice, .grid = {.threads = choice->threads}};
+    tw_gpu_config config = {.choice = *choice,
+                            .grid = {.threads = choice->threads, .early = choice->early}};
     const int64_t size = tw_complex_size(target->type), lines = tw_step_lines(&pass->step[0]);
     const int steps = tw_pass_steps(pass), rows = tw_rows_step(pass),
               banks = LINE_BYTES / (int)size;

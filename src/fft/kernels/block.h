@@ -12,6 +12,21 @@ TW_FN unsigned tw_worker(void)
     return thread;
 }
 
+/* A kernel that shares no memory with the one before gets on with its work at once. */
+TW_FN void tw_enter(const tw_tile_args *args)
+{
+    if (!args->independent)
+        tw_await_earlier_kernel();
+    tw_admit_next_kernel();
+}
+
+/* The last block is the one with least to lose by waiting. */
+TW_FN void tw_leave(void)
+{
+    if (tw_block() == tw_blocks() - 1)
+        tw_await_earlier_kernel();
+}
+
 TW_FN void tw_barrier(void)
 {
     tw_barrier_wait(0, TW_THREADS);

@@ -16,7 +16,8 @@ TW_KERNEL(tw_fft_lines, TW_THREADS, TW_OCCUPANCY, tw_tile_args)
     static const tw_tiling tiling = TW_STEP_0;
     const unsigned index = args.sections > 1 ? tile_of_block(args.sections, args.run) : tw_block();
     const tw_tile tile = tw_tile_of(&tiling, tw_io_of(&args), 0, TW_LINES, index);
-    tw_await_earlier_kernels();
+    tw_enter(&args);
     tw_begin_tile(&tiling, &tile);
     tw_finish_tile(&tiling, &tile);
+    tw_leave();
 }

@@ -118,7 +118,7 @@ TW_FN void run_task(const tw_tiling *step, task_kind kind, const tw_tile_args *a
         io.dst = mid;
     else
         io.src = mid;
-    io.keep = kind == SECOND_STEP && step->dst.across && job.plane >= args->first_kept;
+    io.keep = TW_KEEPS && kind == SECOND_STEP && job.plane >= args->first_kept;
     const tw_index lines = (tw_index)step->count[0];
     const tw_tile tile = tw_tile_of(step, io, job.plane * lines, lines, job.tile);
     while (job.counter && tw_counter_acquire(job.counter) != job.count)
@@ -140,9 +140,10 @@ TW_KERNEL(tw_fft_relay, EVERYONE, TW_OCCUPANCY, tw_tile_args)
         roots[i] = io.roots[i];
     if (TW_SHARED_ROOTS)
         io.roots = roots;
-    tw_await_earlier_kernels();
+    tw_enter(&args);
     if (tw_thread() >= TW_THREADS) {
         dispatch(&args, tiles_of(&first), tiles_of(&second), tasks);
+        tw_leave();
         return;
     }
     for (unsigned turn = 0;; turn ^= 1) {

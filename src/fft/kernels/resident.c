@@ -52,11 +52,12 @@ TW_KERNEL(tw_fft_resident, TW_THREADS, TW_OCCUPANCY, tw_tile_args)
     const tw_tiling *rows = rows_first ? &first : &second, *columns = rows_first ? &second : &first;
     const tw_tile tile =
         tw_tile_of(rows, tw_io_of(&args), (tw_index)tw_block() * rows->lines, rows->lines, 0);
-    tw_await_earlier_kernels();
+    tw_enter(&args);
     if (rows_first)
         transform_rows(rows, &tile);
     column_stage(rows, columns, &tile, 0);
     column_stage(rows, columns, &tile, 1);
     if (!rows_first)
         transform_rows(rows, &tile);
+    tw_leave();
 }

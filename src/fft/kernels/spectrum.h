@@ -39,19 +39,29 @@ TW_FN tw_complex tw_src_point(const tw_tiling *tiling, const tw_tile *tile, unsi
                          0);
 }
 
-/* Fills the tile with the lines whose transforms are the real lines of its half spectra. */
-TW_FN void tw_expand_half_spectrum(const tw_tiling *tiling, const tw_tile *tile)
+/* How many lines a worker loads a couple of at once. Twice the usual saves a trip to memory, where
+ * the registers allow and no more workers idle for it. */
+TW_FN unsigned tw_lines_to_load(const tw_tiling *tiling, unsigned couples)
+{
+    const unsigned few = tw_even_share(tiling->lines, TW_LINES_AT_ONCE);
+    const unsigned many = tw_even_share(tiling->lines, 2 * TW_LINES_AT_ONCE);
+    const unsigned few_steps = few * tw_rounds(tw_rounds(tiling->lines, few) * couples, TW_THREADS);
+    const unsigned many_steps =
+        many * tw_rounds(tw_rounds(tiling->lines, many) * couples, TW_THREADS);
+    return TW_POINTS > 3 * TW_LINES_AT_ONCE && many_steps <= few_steps ? many : few;
+}
+
+/* Expands the couples (k, n - k) with 2k < n. */
+TW_FN void tw_expand_couples(const tw_tiling *tiling, const tw_tile *tile)
 {
     const bool packed = tiling->src.view.form == TW_FORM_PACKED;
-    const unsigned n = tiling->n, couples = n / 2 + 1;
-    const unsigned lines = tw_even_share(tiling->lines, TW_LINES_AT_ONCE),
+    const unsigned n = tiling->n, couples = (n + 1) / 2;
+    const unsigned lines = tw_lines_to_load(tiling, couples),
                    groups = tw_rounds(tiling->lines, lines);
-    if (tiling->src.resident)
-        tw_barrier();
     TW_NO_UNROLL
     for (unsigned work = tw_worker(); work < groups * couples; work += TW_THREADS) {
         const unsigned k = work % couples, first = work / couples * lines;
-        tw_complex low[TW_LINES_AT_ONCE], high[TW_LINES_AT_ONCE];
+        tw_complex low[2 * TW_LINES_AT_ONCE], high[2 * TW_LINES_AT_ONCE];
         TW_UNROLL
         for (unsigned i = 0; i < lines; i++) {
             low[i] = high[i] = tw_pair(0, 0);
@@ -71,13 +81,26 @@ TW_FN void tw_expand_half_spectrum(const tw_tiling *tiling, const tw_tile *tile)
             high[i].im = k ? high[i].im : 0;
             if (packed)
                 tw_pack(&low[i], &high[i], w);
-            /* Where the two slots are one, the low point stays. */
+            /* For k = 0 the two slots are one, and the low point stays. */
             if (tw_has_line(tile, groups * lines, first + i)) {
                 other[i * tiling->line_pitch] = high[i];
                 own[i * tiling->line_pitch] = low[i];
             }
         }
     }
+}
+
+/* Fills the tile with the lines whose transforms are the real lines of its half spectra. The middle
+ * point of an even line is its own couple, and goes to the last workers, who are least busy. */
+TW_FN void tw_expand_half_spectrum(const tw_tiling *tiling, const tw_tile *tile)
+{
+    const unsigned middle = tiling->n / 2, lines = tiling->n % 2 ? 0 : tile->count;
+    if (tiling->src.resident)
+        tw_barrier();
+    for (unsigned line = TW_THREADS - 1 - tw_worker(); line < lines; line += TW_THREADS)
+        tile->slots[line * tiling->line_pitch + tw_input_slot(tiling, 0, middle)] =
+            tw_scale(tw_conj(tw_src_point(tiling, tile, line, 0, middle)), 2);
+    tw_expand_couples(tiling, tile);
 }
 
 /* Z[k] and Z[n - k] of some transformed packed lines, `apart` lines apart. Those past the tile's

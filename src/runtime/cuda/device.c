@@ -189,7 +189,7 @@ static tw_status cuda_launch(tw_device *device, void *module, const tw_grid *gri
                              size_t size, tw_stream stream)
 {
     (void)size;
-    /* Every kernel begins with tw_await_earlier_kernels, so it may start before they end. */
+
     CUlaunchAttribute early = {CU_LAUNCH_PROGRAMMATIC_STREAM_SERIALIZATION, {1}};
     const CUlaunchConfig config = {
         .grid = {(unsigned)grid->blocks, 1, 1},
@@ -197,7 +197,8 @@ static tw_status cuda_launch(tw_device *device, void *module, const tw_grid *gri
         .shared_bytes = (unsigned)grid->shared_bytes,
         .stream = stream,
         .attributes = &early,
-        .attribute_count = device->gpu.arch >= 90 && tw_cu.version >= EARLY_LAUNCH_DRIVER,
+        .attribute_count =
+            grid->early && device->gpu.arch >= 90 && tw_cu.version >= EARLY_LAUNCH_DRIVER,
     };
     return TW_CU_IN(device, cuLaunchKernelEx, &config, ((cuda_module *)module)->function, &args,
                     NULL);

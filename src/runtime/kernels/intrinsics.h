@@ -87,13 +87,19 @@ TW_FN void tw_barrier_arrive(int barrier, int threads)
     asm volatile("barrier.arrive %0, %1;" ::"r"(barrier), "r"(threads) : "memory");
 }
 
-/* Every kernel calls this before it touches memory that another may write, since launches overlap
- * the end of the kernel before. It also lets the next kernel start. */
-TW_FN void tw_await_earlier_kernels(void)
+/* A launch may overlap the end of the kernel before it. Every kernel awaits that one, as a rule
+ * before it touches memory, and in any case before it ends. */
+TW_FN void tw_await_earlier_kernel(void)
 {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
 
+/* Once every block has called this or ended, the next kernel may start. */
+TW_FN void tw_admit_next_kernel(void)
+{
+#if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.launch_dependents;");
 #endif
 }

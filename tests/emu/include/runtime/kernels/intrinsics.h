@@ -87,7 +87,11 @@ TW_FN void tw_barrier_wait(int barrier, int threads)
     emu_arrive(barrier, threads, true);
 }
 
-TW_FN void tw_await_earlier_kernels(void)
+TW_FN void tw_await_earlier_kernel(void)
+{
+}
+
+TW_FN void tw_admit_next_kernel(void)
 {
 }
 
