@@ -5,7 +5,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "core/settings.h"
+
 #include "runtime/thread.h"
 
 /* Silence is counted in ticks, not by the clock, so a job that is suspended whole is not lost. A
@@ -66,16 +66,14 @@ static void *keep_watch(void *argument)
     return NULL;
 }
 
-tw_status tw_monitor_start(const tw_mesh *mesh, tw_vitals *vitals, tw_monitor **result)
+tw_status tw_monitor_start(const tw_mesh *mesh, tw_vitals *vitals, int64_t timeout_ms, tw_monitor **result)
 {
-    int64_t seconds;
-    TW_TRY(tw_setting_number(TW_SETTING_TIMEOUT, 1, &seconds));
     tw_monitor *monitor = calloc(1, sizeof *monitor);
     if (!monitor)
         return tw_fail_memory();
     monitor->mesh = mesh;
     monitor->vitals = vitals;
-    monitor->timeout_ms = 1000 * seconds;
+    monitor->timeout_ms = timeout_ms;
     pthread_mutex_init(&monitor->lock, NULL);
     for (int p = 0; p < mesh->processes; p++)
         monitor->events[p] = (struct pollfd){mesh->sockets[p], POLLRDHUP, 0};

@@ -27,7 +27,8 @@ struct tw_team {
     char **reasons; /* [lane * size + to], where staged */
 
     /* Only with several processes: */
-    tw_mapping vitals_mapping;
+    int64_t timeout_ms;
+ tw_mapping vitals_mapping;
     tw_vitals *vitals;
     tw_monitor *monitor;
 };
