@@ -1,4 +1,4 @@
-/* How a pass runs on a GPU, in three stages: choose.c makes the free choices, layout.c works out
+/* How a pass runs on a GPU, in three stages: choose.c and planes.c make the free choices, layout.c works out
  * all that follows from them, and source.c turns that into a kernel and its table. None of them
  * touches the device. */
 #ifndef TW_FFT_GPU_CONFIG_H
@@ -32,11 +32,7 @@ typedef struct {
 
     /* See kernels/relay.c: */
     int margin; /* the first step's lead beyond one plane, in tiles */
-    int slack;  /* the ring's length beyond that lead, in tiles */
-
-    bool ring;
-    bool shared_roots;
-    char extra[128];
+    bool ring, shared_roots;
 } tw_gpu_choice;
 
 typedef struct {
@@ -46,13 +42,15 @@ typedef struct {
     int64_t slots, roots; /* complex numbers in shared memory, and in the table */
     int64_t planes;
     int64_t lead, ring_planes, ring_pitch, counters; /* see kernels/relay.c */
-
 } tw_gpu_config;
 
 bool tw_gpu_fits(const tw_target *target, const tw_step *step);
 bool tw_gpu_fuses(const tw_target *target, const tw_pass *pass);
 
 tw_gpu_choice tw_gpu_choose(const tw_target *target, const tw_pass *pass);
+
+/* The part of that for a pass over planes, if there is a way worth taking. */
+bool tw_gpu_choose_planes(const tw_target *target, const tw_pass *pass, tw_gpu_choice *choice);
 
 /* Whether a place's lines are closer together than their points. */
 static inline bool tw_lies_across(const tw_step *step, const tw_place *place)
@@ -73,6 +71,7 @@ tw_gpu_config tw_gpu_lay_out(const tw_target *target, const tw_pass *pass,
 tw_gpu_config tw_gpu_sketch(const tw_target *target, const tw_pass *pass,
                             const tw_gpu_choice *choice);
 
+/* The name of a kernel's function. */
 const char *tw_gpu_entry(tw_gpu_kernel kernel);
 
 /* The source is allocated with malloc. */

@@ -2,7 +2,7 @@
 #include "fft/gpu/config.h"
 #include "fft/roots.h"
 
-enum { LINE_BYTES = 128, SECTORS = 4, RELAY_TICKET_BYTES = 48, MAP_BLOCKS_PER_SLOT = 8 };
+enum { LINE_BYTES = 128, SECTORS = 4, RELAY_TASK_BYTES = 48, MAP_BLOCKS_PER_SLOT = 8 };
 
 /* Lines side by side: a row of banks holds one point of each. Returns the tile's slots. */
 static int pitch_across(tw_tiling *tiling, int banks)
@@ -23,14 +23,15 @@ static int conflicts(const tw_tiling *tiling, int banks)
     enum { SAMPLE = 256, MAX_BANKS = 16 };
     int total = 0;
     for (int s = 0; s < tiling->stages; s++) {
-        const int sample = (int)tw_min(tiling->lines * (tiling->n / tiling->radix[s]), SAMPLE);
+        const int sample = (int)tw_min((int64_t)tiling->lines * (tiling->n / tiling->radix[s]), SAMPLE);
         int stage_total = 0;
         for (int first = 0; first < sample; first += banks) {
             int hits[MAX_BANKS] = {0}, worst = 0;
             for (int work = first; work < first + banks && work < sample; work++) {
                 const unsigned slot =
                     tw_butterfly_slot(tiling, s, tw_butterfly_of(tiling, s, work));
-                worst = (int)tw_max(worst, ++hits[slot % banks]);
+                hits[slot % banks]++;
+ worst = (int)tw_max(worst, hits[slot % banks]);
             }
             stage_total += worst;
         }
@@ -85,8 +86,8 @@ static bool is_packed(const tw_tiling *tiling)
 static int realignment(const tw_tiling *tiling, int banks)
 {
     const tw_side *dst = &tiling->dst;
-    const int run = tiling->n / tiling->radix[tiling->stages - 1],
-              unit = (int)tw_min(run & -run, banks);
+    const int run = tiling->n / tiling->radix[tiling->stages - 1];
+ const int unit = (int)tw_min(run & -run, banks);
     const bool rows = dst->view.form == TW_FORM_COMPLEX && dst->view.step == 1 && !dst->scatter;
     return rows && unit >= banks / SECTORS && dst->view.stride[0] % unit != 0 ? unit : 0;
 }
@@ -122,6 +123,7 @@ static tw_tiling tiling_of(const tw_step *step, const tw_tile_choice *tile, int 
     return tiling;
 }
 
+/* Returns the tile's slots. A lone stage goes from memory to memory, and needs none. */
 static int64_t set_pitches(tw_tiling *tiling, int banks, bool exact)
 {
     if (tiling->stages == 1 && !is_packed(tiling) && tiling->src.view.form != TW_FORM_HALF &&
@@ -165,14 +167,14 @@ static void lay_out_relay(const tw_target *target, const tw_pass *pass, int bank
     config->lead = tiles + choice->margin;
     config->counters = 2 + 2 * config->planes;
     config->grid.shared_bytes =
-        RELAY_TICKET_BYTES +
+        RELAY_TASK_BYTES +
         (choice->shared_roots ? config->roots * tw_complex_size(target->type) : 0);
     config->grid.blocks = tw_min((int64_t)target->device->gpu.multiprocessors * choice->occupancy,
                                  config->planes * tiles);
     if (choice->ring) {
         point_at_ring(config, rows, banks);
-        config->ring_planes =
-            tw_min(tw_ceil_div(config->lead + choice->slack, tiles) + 1, config->planes);
+        /* A plane's place is taken again only a margin after its last reader's ticket. */
+ config->ring_planes = tw_min(tw_ceil_div(config->lead + choice->margin, tiles) + 1, config->planes);
     }
 }
 
@@ -182,8 +184,8 @@ static tw_gpu_config lay_out(const tw_target *target, const tw_pass *pass,
     tw_gpu_config config = {.choice = *choice,
                             .grid = {.threads = choice->threads, .early = choice->early}};
     const int64_t size = tw_complex_size(target->type), lines = tw_step_lines(&pass->step[0]);
-    const int steps = tw_pass_steps(pass), rows = tw_rows_step(pass),
-              banks = LINE_BYTES / (int)size;
+    const int steps = tw_pass_steps(pass), rows = tw_rows_step(pass);
+ const int banks = LINE_BYTES / (int)size;
     if (choice->kernel == TW_GPU_MAP) {
         config.grid.blocks = tw_min(tw_ceil_div(lines * (pass->step[0].n + 1), choice->threads),
                                     (int64_t)target->device->gpu.multiprocessors *

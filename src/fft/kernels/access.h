@@ -1,6 +1,7 @@
 /* A GPU thread's loads and stores of points in global memory, in any form.
  *
- * The kernel defines TW_INDEX as an unsigned type that can number its lines. */
+ * The kernel defines TW_INDEX as an unsigned type that can number its lines, and TW_SHARED_ROOTS as
+ * the size of its table if that is in shared memory, or else 0. */
 #ifndef TW_FFT_KERNELS_ACCESS_H
 #define TW_FFT_KERNELS_ACCESS_H
 
@@ -114,9 +115,8 @@ TW_FN void tw_store_point(const tw_tiling *tiling, const tw_io *io, long long st
 TW_FN void tw_load_operands(const tw_tiling *tiling, const tw_io *io, long long start,
                             unsigned index, tw_complex *v)
 {
-
-    TW_UNROLL
-    for (int j = 0; j < tiling->radix[0]; j++)
+ TW_UNROLL
+ for (int j = 0; j < tiling->radix[0]; j++)
         v[j] = tw_load_point(tiling, io, start, index, j * (tiling->n / tiling->radix[0]));
 }
 
@@ -163,8 +163,7 @@ TW_FN void tw_store_results(const tw_tiling *tiling, const tw_io *io, long long 
                             unsigned index, tw_complex *v)
 {
     const int radix = tiling->radix[tiling->stages - 1];
-
-    if (tiling->dst.realign) {
+ if (tiling->dst.realign) {
         tw_store_realigned(tiling, io, start, index, v);
         return;
     }

@@ -19,13 +19,13 @@ TW_FN bool tw_reads_half_spectrum(const tw_tiling *tiling)
 TW_FN unsigned tw_src_slot(const tw_tiling *tiling, unsigned k)
 {
     const bool spare = tiling->src.view.form == TW_FORM_PACKED && k == (unsigned)tiling->n;
-    return spare ? tiling->spare_slot : tw_input_slot(tiling, 0, k);
+    return spare ? (unsigned)tiling->spare_slot : tw_input_slot(tiling, 0, k);
 }
 
 TW_FN unsigned tw_dst_slot(const tw_tiling *tiling, unsigned k)
 {
     const bool spare = tiling->dst.view.form == TW_FORM_PACKED && k == (unsigned)tiling->n;
-    return spare ? tiling->spare_slot : tw_output_slot(tiling, tiling->stages, k);
+    return spare ? (unsigned)tiling->spare_slot : tw_output_slot(tiling, tiling->stages, k);
 }
 
 /* Element k of line `first + i` of the source. */
