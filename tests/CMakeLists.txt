@@ -2,9 +2,7 @@
 # labels them with their layer and that device.
 
 add_subdirectory(emu)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/kernels/CMakeLists.txt)
-  add_subdirectory(kernels)
-endif()
+add_subdirectory(kernels)
 
 add_library(test_support OBJECT support/fixture.c support/gate.c support/oracle.c support/runner.c
                                 support/test.c support/trial.c ${PROJECT_SOURCE_DIR}/cli/problem.c)
@@ -52,6 +50,7 @@ add_suite(fft/ranks cpu emu cuda)
 add_suite(fft/errors cpu emu cuda)
 add_suite(fft/failures cpu emu cuda)
 add_suite(fft/huge cuda)
+add_suite(fft/architectures emu)
 
 find_package(CUDAToolkit QUIET)
 if(TARGET CUDA::cudart)
