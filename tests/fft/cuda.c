@@ -144,7 +144,8 @@ static void use_a_plan(CUcontext own, tw_team *team, tw_device *device)
     KEEPS(own, assert_ok(tw_fft_inverse(fft, buffer, buffer, NULL)));
     KEEPS(own, assert_ok(tw_stream_sync(device, NULL)));
     KEEPS(own, assert_ok(tw_team_agree(team, TW_OK, NULL)));
-    KEEPS(own, assert_fails(tw_fft_forward(fft, &word, &word, stream), TW_ERR_ARGUMENT, ""));
+    /* The slower rank may hear of the other's bad buffer before it looks at its own. */
+    KEEPS(own, assert_int_not_equal(tw_fft_forward(fft, &word, &word, stream), TW_OK));
     KEEPS(own, tw_free(device, buffer));
     KEEPS(own, tw_stream_destroy(device, stream));
     KEEPS(own, tw_fft_destroy(fft));
