@@ -19,7 +19,7 @@ tw_status tw_team_poison(tw_team *team, tw_status status)
 
 tw_status tw_team_broadcast(tw_team *team, int process, void *data, size_t bytes, int *fd)
 {
- const tw_status status = tw_mesh_broadcast(&team->mesh, process, data, bytes, fd);
+    const tw_status status = tw_mesh_broadcast(&team->mesh, process, data, bytes, fd);
     if (status == TW_OK || !team->vitals)
         return status;
     /* Every process reports the first failure, not the departures that it causes. */
@@ -36,7 +36,7 @@ tw_status tw_team_allgather(tw_team *team, const void *mine, void *all, size_t b
         return team ? tw_team_poison(team, TW_ERR_ARGUMENT) : TW_ERR_ARGUMENT;
     }
     TW_TRY(tw_team_status(team));
- memmove((char *)all + (team ? team->mesh.process : 0) * bytes, mine, bytes);
+    memmove((char *)all + (team ? team->mesh.process : 0) * bytes, mine, bytes);
     for (int p = 0; team && p < team->mesh.processes; p++)
         TW_TRY(tw_team_broadcast(team, p, (char *)all + p * bytes, bytes, NULL));
     return TW_OK;
@@ -55,7 +55,7 @@ tw_status tw_team_agree(tw_team *team, tw_status status, const char *message)
     if (!team || team->mesh.processes == 1)
         return status == TW_OK ? TW_OK : tw_fail(status, "%s", mine.message);
     TW_TRY(tw_team_status(team));
- int culprit = 0;
+    int culprit = 0;
     for (int p = 0; p < team->mesh.processes; p++) {
         verdict theirs = mine;
         TW_TRY(tw_team_broadcast(team, p, &theirs, sizeof theirs, NULL));

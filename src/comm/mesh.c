@@ -171,7 +171,7 @@ static tw_status transfer(const tw_mesh *mesh, int p, bool sending, struct msghd
                           size_t *moved)
 {
     struct pollfd socket = {mesh->sockets[p], sending ? POLLOUT : POLLIN, 0};
- for (int64_t waited_ms = 0;;) {
+    for (int64_t waited_ms = 0;;) {
         const ssize_t size = sending ? sendmsg(socket.fd, packet, MSG_NOSIGNAL)
                                      : recvmsg(socket.fd, packet, MSG_CMSG_CLOEXEC | MSG_TRUNC);
         if (size > 0) {
@@ -183,9 +183,9 @@ static tw_status transfer(const tw_mesh *mesh, int p, bool sending, struct msghd
         if (errno != EAGAIN && errno != EINTR)
             return tw_fail_errno("cannot talk to process %d", p);
         const int ready = poll(&socket, 1, POLL_MS);
- waited_ms += ready == 0 ? POLL_MS : 0;
- if (ready <= 0)
- TW_TRY(mesh->patience(mesh->context, p, waited_ms));
+        waited_ms += ready == 0 ? POLL_MS : 0;
+        if (ready <= 0)
+            TW_TRY(mesh->patience(mesh->context, p, waited_ms));
     }
 }
 

@@ -11,8 +11,8 @@
 typedef struct {
     int process, processes;
     int *sockets; /* by process; -1 for this one */
-    /* Is asked now and then while we wait for a process. A failure ends the wait. */
- tw_status (*patience)(void *context, int process, int64_t waited_ms);
+                  /* Is asked now and then while we wait for a process. A failure ends the wait. */
+    tw_status (*patience)(void *context, int process, int64_t waited_ms);
     void *context;
 } tw_mesh;
 

@@ -5,7 +5,6 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-
 #include "runtime/thread.h"
 
 /* Silence is counted in ticks, not by the clock, so a job that is suspended whole is not lost. A
@@ -66,7 +65,8 @@ static void *keep_watch(void *argument)
     return NULL;
 }
 
-tw_status tw_monitor_start(const tw_mesh *mesh, tw_vitals *vitals, int64_t timeout_ms, tw_monitor **result)
+tw_status tw_monitor_start(const tw_mesh *mesh, tw_vitals *vitals, int64_t timeout_ms,
+                           tw_monitor **result)
 {
     tw_monitor *monitor = calloc(1, sizeof *monitor);
     if (!monitor)

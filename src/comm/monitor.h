@@ -26,7 +26,8 @@ typedef struct tw_watcher {
 
 typedef struct tw_monitor tw_monitor;
 
-tw_status tw_monitor_start(const tw_mesh *mesh, tw_vitals *vitals, int64_t timeout_ms, tw_monitor **monitor);
+tw_status tw_monitor_start(const tw_mesh *mesh, tw_vitals *vitals, int64_t timeout_ms,
+                           tw_monitor **monitor);
 
 /* Accepts NULL. */
 void tw_monitor_stop(tw_monitor *monitor);

@@ -103,7 +103,8 @@ static tw_status still_worth_waiting(void *context, int process, int64_t waited_
     const tw_team *team = context;
     TW_TRY(tw_team_status(team));
     if (!team->monitor && waited_ms > team->timeout_ms)
-        return tw_fail(TW_ERR_PEER, "process %d has stopped: no answer within TILEWAVE_TIMEOUT", process);
+        return tw_fail(TW_ERR_PEER, "process %d has stopped: no answer within TILEWAVE_TIMEOUT",
+                       process);
     const char *loss = team->monitor ? tw_monitor_loss(team->monitor, process) : NULL;
     return loss ? tw_fail(TW_ERR_PEER, "rank %d %s", team->first_ranks[process], loss) : TW_OK;
 }
@@ -112,8 +113,9 @@ static tw_status watch_for_failure(tw_team *team)
 {
     TW_TRY(tw_board_create(team, tw_device_or_cpu(NULL), sizeof(tw_vitals), &team->vitals_mapping));
     team->vitals = (tw_vitals *)team->vitals_mapping.host;
-    TW_TRY(tw_team_agree(team, tw_monitor_start(&team->mesh, team->vitals, team->timeout_ms, &team->monitor), NULL));
-    
+    TW_TRY(tw_team_agree(
+        team, tw_monitor_start(&team->mesh, team->vitals, team->timeout_ms, &team->monitor), NULL));
+
     for (int i = 0; i < team->local_count; i++) {
         team->locals[i].watch.fault = &team->vitals->fault;
         tw_device_watch(team->locals[i].device, &team->locals[i].watch);
@@ -125,16 +127,16 @@ static tw_status form(tw_team *team, const tw_team_desc *desc)
 {
     member self = {0};
     int64_t seconds = 0;
- tw_status status = tw_setting_number(TW_SETTING_TIMEOUT, 1, &seconds);
- team->timeout_ms = 1000 * seconds;
- if (status == TW_OK)
- status = describe_self(desc, &self);
+    tw_status status = tw_setting_number(TW_SETTING_TIMEOUT, 1, &seconds);
+    team->timeout_ms = 1000 * seconds;
+    if (status == TW_OK)
+        status = describe_self(desc, &self);
     if (status == TW_OK)
         status = form_lanes(team, desc, &self);
     TW_TRY(tw_mesh_connect(&desc->bootstrap, status, &team->mesh));
     team->mesh.patience = still_worth_waiting;
- team->mesh.context = team;
- TW_TRY(meet(team, &self));
+    team->mesh.context = team;
+    TW_TRY(meet(team, &self));
     if (team->mesh.processes > 1)
         TW_TRY(watch_for_failure(team));
     return tw_routes_find(team, self.force_staging);

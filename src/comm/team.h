@@ -28,7 +28,7 @@ struct tw_team {
 
     /* Only with several processes: */
     int64_t timeout_ms;
- tw_mapping vitals_mapping;
+    tw_mapping vitals_mapping;
     tw_vitals *vitals;
     tw_monitor *monitor;
 };

@@ -24,7 +24,8 @@ static const struct {
     tw_fft_desc desc;
     int ranks;
 } problems[] = {
-    {{.type = TW_F32, .kind = TW_FFT_REAL, .ndim = 3, .shape = {1024, 256, 384}, .in_place = true}, 2},
+    {{.type = TW_F32, .kind = TW_FFT_REAL, .ndim = 3, .shape = {1024, 256, 384}, .in_place = true},
+     2},
     {{.type = TW_F64, .kind = TW_FFT_REAL, .ndim = 2, .shape = {280, 150}, .batch = 512}, 1},
     {{.type = TW_F64, .kind = TW_FFT_REAL, .ndim = 2, .shape = {26, 33}, .batch = 1000}, 1},
     {{.type = TW_F32, .ndim = 1, .shape = {32771}}, 1},
@@ -37,8 +38,10 @@ static unsigned compile(const tw_gpu_routine *routine, const tw_gpu_limits *gpu)
     void *binary;
     size_t size;
     assert_true(routine->config.grid.shared_bytes <= gpu->shared_per_block);
-    assert_true(routine->config.grid.threads * routine->config.choice.occupancy <= gpu->max_threads);
-    assert_ok(tw_gpu_source(routine->base.target.type, &routine->base.pass, &routine->config, &source));
+    assert_true(routine->config.grid.threads * routine->config.choice.occupancy <=
+                gpu->max_threads);
+    assert_ok(
+        tw_gpu_source(routine->base.target.type, &routine->base.pass, &routine->config, &source));
     assert_ok(tw_nvrtc_compile(source, gpu->arch, &binary, &size));
     const char *entry = tw_gpu_entry(routine->config.choice.kernel);
     assert_non_null(memmem(binary, size, entry, strlen(entry)));
@@ -66,5 +69,6 @@ TEST(every_kernel_compiles, .parts = TW_LENGTH(gpus))
         tw_program_destroy(program);
     }
     free(program);
-    assert_int_equal(compiled, 1u << TW_GPU_MAP | 1u << TW_GPU_LINES | 1u << TW_GPU_RESIDENT | 1u << TW_GPU_RELAY);
+    assert_int_equal(compiled, 1u << TW_GPU_MAP | 1u << TW_GPU_LINES | 1u << TW_GPU_RESIDENT |
+                                   1u << TW_GPU_RELAY);
 }

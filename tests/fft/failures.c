@@ -87,9 +87,9 @@ TEST(a_rank_stops, .processes = PROCESSES)
     /* Once it is woken, the victim too learns that the team gave up on it. */
     run_without_victim(&j, "TILEWAVE_TIMEOUT");
     finish(&j);
- /* On a loaded machine the victim may be given up before it has even stopped. */
- while (j.fixture.first_rank != VICTIM && kill(j.pids[VICTIM], SIGCONT) == 0)
- usleep(1000);
+    /* On a loaded machine the victim may be given up before it has even stopped. */
+    while (j.fixture.first_rank != VICTIM && kill(j.pids[VICTIM], SIGCONT) == 0)
+        usleep(1000);
 }
 
 /* The whole spectrum is rank 0's, so it is still at work when the others are done. */

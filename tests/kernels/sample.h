@@ -9,6 +9,16 @@
 #define TW_SLOTS 320
 #define TW_KEEPS 1
 #define TW_RING_PITCH 256
-#define TW_STEP_0 \
-    { .n = 16, .stages = 2, .radix = {4, 4, 1, 1}, .lines = 16, .pitch = {5, 1}, .line_pitch = 20, .count = {16, 1, 1, 1, 1, 1} }
+#define TW_STEP_0                                                                  \
+    {                                                                              \
+        .n = 16, .stages = 2, .radix = {4, 4, 1, 1}, .lines = 16, .pitch = {5, 1}, \
+        .line_pitch = 20, .count = {                                               \
+            16,                                                                    \
+            1,                                                                     \
+            1,                                                                     \
+            1,                                                                     \
+            1,                                                                     \
+            1                                                                      \
+        }                                                                          \
+    }
 #define TW_STEP_1 TW_STEP_0

@@ -15,13 +15,14 @@ static int lines_for(const tw_target *target, const tw_step *step)
     if (tw_has_columns(step)) {
         const bool aligned = step->src.view.step * size % tw_tuning.burst_bytes == 0;
         lines = (tw_stays_in_l2(target, step) ? tw_tuning.cache_line
-                 : aligned                 ? tw_tuning.burst_bytes
-                                           : tw_tuning.unaligned_bytes) /
+                 : aligned                    ? tw_tuning.burst_bytes
+                                              : tw_tuning.unaligned_bytes) /
                 size;
         least = tw_tuning.narrowest / size;
     }
     const int64_t enough_tiles = 2 * (int64_t)tw_gpu_of(target)->multiprocessors;
-    while (lines * line < (tw_stays_in_l2(target, step) ? tw_tuning.cached_tile : tw_tuning.lines_tile) &&
+    while (lines * line <
+               (tw_stays_in_l2(target, step) ? tw_tuning.cached_tile : tw_tuning.lines_tile) &&
            tw_step_lines(step) >= 2 * lines * enough_tiles)
         lines *= 2;
     while (lines > least &&
@@ -43,7 +44,8 @@ static tw_gpu_choice tile_lines(const tw_target *target, const tw_pass *pass)
 
 bool tw_gpu_fits(const tw_target *target, const tw_step *step)
 {
-    if (tw_line_bytes(target, step) > tw_gpu_of(target)->shared_per_block || tw_radices_of(step).stages == 0)
+    if (tw_line_bytes(target, step) > tw_gpu_of(target)->shared_per_block ||
+        tw_radices_of(step).stages == 0)
         return false;
     const tw_pass pass = {.kind = TW_PASS_LINES, .step = {*step}};
     const tw_gpu_choice choice = tile_lines(target, &pass);
@@ -51,7 +53,8 @@ bool tw_gpu_fits(const tw_target *target, const tw_step *step)
         !tw_has_columns(step) ||
         choice.tile[0].lines >=
             tw_min(tw_tuning.narrowest / tw_complex_size(target->type), tw_step_lines(step));
-    return wide_enough && tw_shared_bytes(target, &pass, &choice) <= tw_gpu_of(target)->shared_per_block;
+    return wide_enough &&
+           tw_shared_bytes(target, &pass, &choice) <= tw_gpu_of(target)->shared_per_block;
 }
 
 static tw_gpu_choice choose_lines(const tw_target *target, const tw_pass *pass)
@@ -73,7 +76,8 @@ static tw_gpu_choice choose_lines(const tw_target *target, const tw_pass *pass)
 
 tw_gpu_choice tw_gpu_choose(const tw_target *target, const tw_pass *pass)
 {
-    tw_gpu_choice choice = {.kernel = TW_GPU_MAP, .threads = MAP_THREADS, .occupancy = MAP_OCCUPANCY};
+    tw_gpu_choice choice = {
+        .kernel = TW_GPU_MAP, .threads = MAP_THREADS, .occupancy = MAP_OCCUPANCY};
     if (pass->kind == TW_PASS_LINES)
         choice = choose_lines(target, pass);
     else if (pass->kind == TW_PASS_PLANES)

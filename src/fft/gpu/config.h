@@ -1,6 +1,6 @@
-/* How a pass runs on a GPU, in three stages: choose.c and planes.c make the free choices, layout.c works out
- * all that follows from them, and source.c turns that into a kernel and its table. None of them
- * touches the device. */
+/* How a pass runs on a GPU, in three stages: choose.c and planes.c make the free choices, layout.c
+ * works out all that follows from them, and source.c turns that into a kernel and its table. None
+ * of them touches the device. */
 #ifndef TW_FFT_GPU_CONFIG_H
 #define TW_FFT_GPU_CONFIG_H
 

@@ -23,7 +23,8 @@ static int conflicts(const tw_tiling *tiling, int banks)
     enum { SAMPLE = 256, MAX_BANKS = 16 };
     int total = 0;
     for (int s = 0; s < tiling->stages; s++) {
-        const int sample = (int)tw_min((int64_t)tiling->lines * (tiling->n / tiling->radix[s]), SAMPLE);
+        const int sample =
+            (int)tw_min((int64_t)tiling->lines * (tiling->n / tiling->radix[s]), SAMPLE);
         int stage_total = 0;
         for (int first = 0; first < sample; first += banks) {
             int hits[MAX_BANKS] = {0}, worst = 0;
@@ -31,7 +32,7 @@ static int conflicts(const tw_tiling *tiling, int banks)
                 const unsigned slot =
                     tw_butterfly_slot(tiling, s, tw_butterfly_of(tiling, s, work));
                 hits[slot % banks]++;
- worst = (int)tw_max(worst, hits[slot % banks]);
+                worst = (int)tw_max(worst, hits[slot % banks]);
             }
             stage_total += worst;
         }
@@ -87,7 +88,7 @@ static int realignment(const tw_tiling *tiling, int banks)
 {
     const tw_side *dst = &tiling->dst;
     const int run = tiling->n / tiling->radix[tiling->stages - 1];
- const int unit = (int)tw_min(run & -run, banks);
+    const int unit = (int)tw_min(run & -run, banks);
     const bool rows = dst->view.form == TW_FORM_COMPLEX && dst->view.step == 1 && !dst->scatter;
     return rows && unit >= banks / SECTORS && dst->view.stride[0] % unit != 0 ? unit : 0;
 }
@@ -174,7 +175,8 @@ static void lay_out_relay(const tw_target *target, const tw_pass *pass, int bank
     if (choice->ring) {
         point_at_ring(config, rows, banks);
         /* A plane's place is taken again only a margin after its last reader's ticket. */
- config->ring_planes = tw_min(tw_ceil_div(config->lead + choice->margin, tiles) + 1, config->planes);
+        config->ring_planes =
+            tw_min(tw_ceil_div(config->lead + choice->margin, tiles) + 1, config->planes);
     }
 }
 
@@ -185,7 +187,7 @@ static tw_gpu_config lay_out(const tw_target *target, const tw_pass *pass,
                             .grid = {.threads = choice->threads, .early = choice->early}};
     const int64_t size = tw_complex_size(target->type), lines = tw_step_lines(&pass->step[0]);
     const int steps = tw_pass_steps(pass), rows = tw_rows_step(pass);
- const int banks = LINE_BYTES / (int)size;
+    const int banks = LINE_BYTES / (int)size;
     if (choice->kernel == TW_GPU_MAP) {
         config.grid.blocks = tw_min(tw_ceil_div(lines * (pass->step[0].n + 1), choice->threads),
                                     (int64_t)target->device->gpu.multiprocessors *

@@ -15,10 +15,11 @@ static bool choose_resident(const tw_target *target, const tw_pass *pass, tw_gpu
 {
     const int rows = tw_rows_step(pass);
     const tw_step *columns = &pass->step[!rows];
-    const int64_t plane = plane_bytes(target, pass), planes = tw_step_lines(columns) / columns->count[0];
-const bool mostly_idle = 4 * planes < tw_gpu_of(target)->multiprocessors;
-if (plane > (mostly_idle ? tw_tuning.tiny_plane : tw_gpu_of(target)->shared_per_block))
-return false;
+    const int64_t plane = plane_bytes(target, pass),
+                  planes = tw_step_lines(columns) / columns->count[0];
+    const bool mostly_idle = 4 * planes < tw_gpu_of(target)->multiprocessors;
+    if (plane > (mostly_idle ? tw_tuning.tiny_plane : tw_gpu_of(target)->shared_per_block))
+        return false;
     tw_gpu_choice choice = {.kernel = TW_GPU_RESIDENT};
     tw_tile_choice *across = &choice.tile[!rows];
     choice.tile[rows] = tw_radices_of(&pass->step[rows]);
@@ -66,7 +67,7 @@ static bool choose_lead(const tw_target *target, const tw_pass *pass, tw_gpu_cho
 {
     const int64_t blocks = (int64_t)choice->occupancy * tw_gpu_of(target)->multiprocessors;
     const int64_t tile = choice->tile[0].lines * tw_line_bytes(target, &pass->step[0]);
- const int64_t plane = plane_bytes(target, pass);
+    const int64_t plane = plane_bytes(target, pass);
     const int64_t room = (tw_share_of_l2(target, tw_tuning.relayed_share) - plane) / tile;
     /* Real rows are slow beside their columns, so more of them are under way at a time. */
     const bool slow =
@@ -77,7 +78,7 @@ static bool choose_lead(const tw_target *target, const tw_pass *pass, tw_gpu_cho
                            : 4 * room >= 3 * blocks ? blocks * 9 / 10
                                                     : tw_max(room, blocks / 2);
     /* A ring holds the margin twice. */
- choice->margin = (int)(choice->ring ? margin * 2 / 3 : margin);
+    choice->margin = (int)(choice->ring ? margin * 2 / 3 : margin);
     if (tw_has_columns(&pass->step[1]))
         choice->kept = (int)(tw_bytes_to_keep(target, &pass->step[1]) / plane);
     const tw_gpu_config config = tw_gpu_sketch(target, pass, choice);
@@ -85,14 +86,16 @@ static bool choose_lead(const tw_target *target, const tw_pass *pass, tw_gpu_cho
            tw_tuning.ring_bytes;
 }
 
-/* A cache line of columns, or more for short ones. Unaligned rows want two, if that costs no block. */
+/* A cache line of columns, or more for short ones. Unaligned rows want two, if that costs no block.
+ */
 static int64_t relayed_columns(const tw_target *target, const tw_step *columns)
 {
     const int64_t line = tw_line_bytes(target, columns), room = tw_comfortable_room(target, 1);
     int64_t lines = tw_tuning.cache_line / tw_complex_size(target->type);
     while (lines * line < tw_min(tw_tuning.relay_tile, tw_comfortable_room(target, 4)))
         lines *= 2;
-    if (lines * line >= tw_tuning.lone_tile && columns->src.view.step % lines != 0 && 2 * lines * line <= room * 7 / 8)
+    if (lines * line >= tw_tuning.lone_tile && columns->src.view.step % lines != 0 &&
+        2 * lines * line <= room * 7 / 8)
         lines *= 2;
     return tw_min(lines * line > room ? lines / 2 : lines, columns->count[0]);
 }
@@ -101,18 +104,21 @@ static bool choose_relay(const tw_target *target, const tw_pass *pass, tw_gpu_ch
 {
     const int rows = tw_rows_step(pass);
     const tw_step *columns = &pass->step[!rows];
-    if (tw_stays_in_l2(target, columns) || plane_bytes(target, pass) > tw_share_of_l2(target, tw_tuning.plane_share))
+    if (tw_stays_in_l2(target, columns) ||
+        plane_bytes(target, pass) > tw_share_of_l2(target, tw_tuning.plane_share))
         return false;
     tw_gpu_choice choice = {.kernel = TW_GPU_RELAY,
                             .tile = {tw_radices_of(&pass->step[0]), tw_radices_of(&pass->step[1])},
                             .ring = pass->step[0].dst.buffer == TW_BUFFER_NONE};
     choice.tile[!rows].lines = (int)relayed_columns(target, columns);
-    const bool alone = choice.tile[!rows].lines * tw_line_bytes(target, columns) >= tw_tuning.lone_tile;
+    const bool alone =
+        choice.tile[!rows].lines * tw_line_bytes(target, columns) >= tw_tuning.lone_tile;
     tw_best_choice best = {choice, 0};
     /* If shared memory is short, the second block goes first, and then the roots. */
     for (int roots = 1; roots >= 0 && best.merit == 0; roots--) {
         choice.shared_roots = roots;
-        for (choice.occupancy = alone ? 1 : 2; choice.occupancy > 0 && best.merit == 0; choice.occupancy--)
+        for (choice.occupancy = alone ? 1 : 2; choice.occupancy > 0 && best.merit == 0;
+             choice.occupancy--)
             try_rows(target, pass, choice, &best);
     }
     *result = best.choice;

@@ -104,7 +104,7 @@ tw_status tw_gpu_source(tw_type type, const tw_pass *pass, const tw_gpu_config *
     define(out, "OCCUPANCY", config->choice.occupancy);
     if (config->choice.kernel != TW_GPU_MAP)
         define_tiles(out, pass, config);
-    
+
     fprintf(out, "#include \"fft/kernels/%s\"\n", kernels[config->choice.kernel].file);
     if (fclose(out) != 0) {
         free(text);

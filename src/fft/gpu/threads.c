@@ -102,8 +102,10 @@ static int block_size(const tw_gpu_choice *choice)
 
 static int registers_allowed(const tw_gpu_choice *choice)
 {
-    const int64_t warps = tw_ceil_div((int64_t)choice->occupancy * block_size(choice) / TW_WARP, SCHEDULERS);
-    return (int)tw_min(REGISTERS_PER_SCHEDULER / (warps * TW_WARP) / REGISTER_STEP * REGISTER_STEP, MOST_REGISTERS);
+    const int64_t warps =
+        tw_ceil_div((int64_t)choice->occupancy * block_size(choice) / TW_WARP, SCHEDULERS);
+    return (int)tw_min(REGISTERS_PER_SCHEDULER / (warps * TW_WARP) / REGISTER_STEP * REGISTER_STEP,
+                       MOST_REGISTERS);
 }
 
 int tw_points_in_flight(tw_type type, const tw_gpu_choice *choice)
@@ -123,12 +125,16 @@ static bool is_real(const tw_pass *pass)
 static double merit(const tw_target *target, const tw_pass *pass, const tw_gpu_choice *choice)
 {
     /* Once there are enough threads, registers mostly serve better as loads in flight. */
-    static const double surplus[] = {[TW_GPU_LINES] = -0.03, [TW_GPU_RESIDENT] = -0.1, [TW_GPU_RELAY] = 0.02};
+    static const double surplus[] = {
+        [TW_GPU_LINES] = -0.03, [TW_GPU_RESIDENT] = -0.1, [TW_GPU_RELAY] = 0.02};
     const tw_type type = target->type;
-    if (block_size(choice) > MAX_THREADS || block_size(choice) * choice->occupancy > tw_gpu_of(target)->max_threads)
+    if (block_size(choice) > MAX_THREADS ||
+        block_size(choice) * choice->occupancy > tw_gpu_of(target)->max_threads)
         return 0;
-    const double busy = (double)(choice->occupancy * choice->threads) / tw_tuning.busy_threads[type];
-    double score = pow(busy, busy < 1 ? 0.45 : surplus[choice->kernel]) * pow(choice->occupancy, 0.1);
+    const double busy =
+        (double)(choice->occupancy * choice->threads) / tw_tuning.busy_threads[type];
+    double score =
+        pow(busy, busy < 1 ? 0.45 : surplus[choice->kernel]) * pow(choice->occupancy, 0.1);
     for (int i = 0; i < tw_pass_steps(pass); i++) {
         const int spare = registers_allowed(choice) - registers_needed(type, &choice->tile[i]);
         if (spare < (is_real(pass) ? overheads[type].for_real : 0))
@@ -141,7 +147,7 @@ static double merit(const tw_target *target, const tw_pass *pass, const tw_gpu_c
 }
 
 void tw_try_threads(const tw_target *target, const tw_pass *pass, tw_gpu_choice choice,
-                        double weight, tw_best_choice *best)
+                    double weight, tw_best_choice *best)
 {
     for (choice.threads = TW_WARP; choice.threads <= MAX_THREADS; choice.threads += TW_WARP) {
         const double score = weight * merit(target, pass, &choice);
@@ -154,9 +160,11 @@ tw_gpu_choice tw_with_threads(const tw_target *target, const tw_pass *pass, tw_g
 {
     tw_best_choice best = {choice, 0};
     const tw_grid grid = tw_gpu_sketch(target, pass, &choice).grid;
-    const int64_t most = tw_min(tw_ceil_div(grid.blocks, tw_gpu_of(target)->multiprocessors), MAX_OCCUPANCY);
+    const int64_t most =
+        tw_min(tw_ceil_div(grid.blocks, tw_gpu_of(target)->multiprocessors), MAX_OCCUPANCY);
     for (choice.occupancy = (int)most; choice.occupancy > 0; choice.occupancy--) {
-        if (choice.occupancy == 1 || grid.shared_bytes <= tw_comfortable_room(target, choice.occupancy))
+        if (choice.occupancy == 1 ||
+            grid.shared_bytes <= tw_comfortable_room(target, choice.occupancy))
             tw_try_threads(target, pass, choice, 1, &best);
     }
     return best.choice;

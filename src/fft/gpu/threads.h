@@ -15,7 +15,8 @@ typedef struct {
 } tw_best_choice;
 
 /* Tries a choice with each number of threads. `weight` multiplies their merits. */
-void tw_try_threads(const tw_target *target, const tw_pass *pass, tw_gpu_choice choice, double weight, tw_best_choice *best);
+void tw_try_threads(const tw_target *target, const tw_pass *pass, tw_gpu_choice choice,
+                    double weight, tw_best_choice *best);
 
 /* A choice with the best threads and occupancy for its tiles. */
 tw_gpu_choice tw_with_threads(const tw_target *target, const tw_pass *pass, tw_gpu_choice choice);

@@ -1,5 +1,5 @@
-/* The constants that the GPU's choices rest on, and the sizes that they are compared with. They were
- * measured on an H100, and are stated against the limits of whichever GPU runs. */
+/* The constants that the GPU's choices rest on, and the sizes that they are compared with. They
+ * were measured on an H100, and are stated against the limits of whichever GPU runs. */
 #ifndef TW_FFT_GPU_TUNING_H
 #define TW_FFT_GPU_TUNING_H
 
@@ -79,7 +79,8 @@ static inline int64_t tw_share_of_l2(const tw_target *target, double share)
 /* The shared memory of each of some blocks, if L1 is to keep its share. */
 static inline int64_t tw_comfortable_room(const tw_target *target, int occupancy)
 {
-    const double room = (double)tw_gpu_of(target)->shared_per_multiprocessor * (1 - tw_tuning.l1_share);
+    const double room =
+        (double)tw_gpu_of(target)->shared_per_multiprocessor * (1 - tw_tuning.l1_share);
     return tw_min((int64_t)room / occupancy - TW_SHARED_PER_BLOCK_OVERHEAD,
                   tw_gpu_of(target)->shared_per_block);
 }
@@ -102,7 +103,8 @@ static inline bool tw_stays_in_l2(const tw_target *target, const tw_step *step)
 /* How much of a step's results to leave in L2 for the next pass. */
 static inline int64_t tw_bytes_to_keep(const tw_target *target, const tw_step *step)
 {
-    const bool worthwhile = tw_array_bytes(target, step) <= tw_share_of_l2(target, tw_tuning.keeping_share);
+    const bool worthwhile =
+        tw_array_bytes(target, step) <= tw_share_of_l2(target, tw_tuning.keeping_share);
     const bool alone = step->src.buffer != TW_BUFFER_WINDOW && step->dst.buffer != TW_BUFFER_PEERS;
     return worthwhile && alone ? tw_share_of_l2(target, tw_tuning.kept_share) : 0;
 }
@@ -113,7 +115,7 @@ static inline bool tw_has_columns(const tw_step *step)
 }
 
 static inline int64_t tw_shared_bytes(const tw_target *target, const tw_pass *pass,
-                            const tw_gpu_choice *choice)
+                                      const tw_gpu_choice *choice)
 {
     return tw_gpu_sketch(target, pass, choice).grid.shared_bytes;
 }

@@ -115,8 +115,8 @@ TW_FN void tw_store_point(const tw_tiling *tiling, const tw_io *io, long long st
 TW_FN void tw_load_operands(const tw_tiling *tiling, const tw_io *io, long long start,
                             unsigned index, tw_complex *v)
 {
- TW_UNROLL
- for (int j = 0; j < tiling->radix[0]; j++)
+    TW_UNROLL
+    for (int j = 0; j < tiling->radix[0]; j++)
         v[j] = tw_load_point(tiling, io, start, index, j * (tiling->n / tiling->radix[0]));
 }
 
@@ -163,7 +163,7 @@ TW_FN void tw_store_results(const tw_tiling *tiling, const tw_io *io, long long 
                             unsigned index, tw_complex *v)
 {
     const int radix = tiling->radix[tiling->stages - 1];
- if (tiling->dst.realign) {
+    if (tiling->dst.realign) {
         tw_store_realigned(tiling, io, start, index, v);
         return;
     }
