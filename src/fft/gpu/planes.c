@@ -66,17 +66,20 @@ static void try_rows(const tw_target *target, const tw_pass *pass, tw_gpu_choice
 static bool choose_lead(const tw_target *target, const tw_pass *pass, tw_gpu_choice *choice)
 {
     const int64_t blocks = (int64_t)choice->occupancy * tw_gpu_of(target)->multiprocessors;
-    const int64_t tile = choice->tile[0].lines * tw_line_bytes(target, &pass->step[0]);
     const int64_t plane = plane_bytes(target, pass);
-    const int64_t room = (tw_share_of_l2(target, tw_tuning.relayed_share) - plane) / tile;
+    const int64_t tile = choice->tile[0].lines * tw_line_bytes(target, &pass->step[0]);
+    /* A half spectrum's last strip of columns is nearly empty. */
+    const int64_t mean_tile =
+        tw_has_columns(&pass->step[0]) ? plane / tw_ceil_div(plane, tile) : tile;
+    const int64_t room = (tw_share_of_l2(target, tw_tuning.relayed_share) - plane) / mean_tile;
     /* Real rows are slow beside their columns, so more of them are under way at a time. */
     const bool slow =
         pass->step[0].dst.view.form != TW_FORM_COMPLEX && tile < tw_tuning.lone_tile * 2 / 3;
     const int64_t enough = slow ? blocks + blocks / 4 : blocks;
     /* Stalls only end with nearly a tile for each block, which is worth some spilling from L2. */
-    const int64_t margin = room >= blocks           ? tw_min(enough, room)
-                           : 4 * room >= 3 * blocks ? blocks * 9 / 10
-                                                    : tw_max(room, blocks / 2);
+    const int64_t margin = room + room / 40 >= blocks ? tw_min(enough, tw_max(room, blocks))
+                           : 4 * room >= 3 * blocks   ? blocks * 9 / 10
+                                                      : tw_max(room, blocks / 2);
     /* A ring holds the margin twice. */
     choice->margin = (int)(choice->ring ? margin * 2 / 3 : margin);
     if (tw_has_columns(&pass->step[1]))

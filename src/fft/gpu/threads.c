@@ -10,6 +10,9 @@ enum { REGISTERS_PER_SCHEDULER = 16384, SCHEDULERS = 4, MOST_REGISTERS = 255, RE
 /* Beyond this radix a butterfly and its twiddles crowd the registers. */
 enum { CROWDED_RADIX = 24 };
 
+/* A relay slows down with more registers of loads in flight. */
+enum { RELAY_LOAD_REGISTERS = 104 };
+
 /* A thread's registers besides its operands, as NVRTC 13 allocates them. */
 static const struct {
     int with_twiddles, without; /* for one butterfly */
@@ -110,7 +113,9 @@ static int registers_allowed(const tw_gpu_choice *choice)
 
 int tw_points_in_flight(tw_type type, const tw_gpu_choice *choice)
 {
-    const int64_t spare = tw_max(registers_allowed(choice) - overheads[type].in_batches, 0);
+    int64_t spare = tw_max(registers_allowed(choice) - overheads[type].in_batches, 0);
+    if (choice->kernel == TW_GPU_RELAY)
+        spare = tw_min(spare, RELAY_LOAD_REGISTERS);
     return (int)tw_min(spare / registers_per_point(type), TW_MAX_RADIX);
 }
 
