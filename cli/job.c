@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 
 #include "draft.h"
@@ -42,17 +43,20 @@ bool job_agree(tw_team *peers, bool ok)
     return succeeded(tw_team_agree(peers, ok ? TW_OK : TW_ERR_ARGUMENT, error_message()));
 }
 
+/* Each rank's allocation alone might succeed, and the kernel would then kill one of them. */
+static bool fits_in_memory(const job *self, double bytes)
+{
+    const double gib = 1 << 30, present = (double)tw_device_describe(NULL).memory;
+    return bytes <= present || fail("%s needs %.1f GiB of memory, and this machine has %.1f GiB",
+                                    self->input.name, bytes / gib, present / gib);
+}
+
 static bool open_input(job *self)
 {
     npy_array array;
-    if (!npy_open(self->given->operands[0], &self->input, &array) ||
-        !recipe_make(&array, self->given, &self->recipe))
-        return false;
-    /* Each rank's allocation alone might succeed, and the kernel would then kill one of them. */
-    const double gib = 1 << 30, needed = recipe_bytes(&self->recipe) / gib;
-    const double present = (double)tw_device_describe(NULL).memory / gib;
-    return needed <= present || fail("%s needs %.1f GiB of memory, and this machine has %.1f GiB",
-                                     self->input.name, needed, present);
+    return npy_open(self->given->operands[0], &self->input, &array) &&
+           recipe_make(&array, self->given, &self->recipe) &&
+           fits_in_memory(self, recipe_bytes(&self->recipe));
 }
 
 static bool create_output(job *self)
@@ -60,22 +64,33 @@ static bool create_output(job *self)
     return !self->leads || draft_create(self->given->operands[1], &self->output);
 }
 
-/* Hands the leader's draft to the others. They also compare what a plan's description leaves out,
- * and the library therefore cannot compare. */
+/* The leader's draft, and what a plan's description leaves out and the library cannot compare. */
+typedef struct offer {
+    char address[PATH_MAX], output[PATH_MAX];
+    struct stat input;
+    bool inverse;
+} offer;
+
+static const char *difference(const offer *a, const offer *b)
+{
+    if (a->input.st_dev != b->input.st_dev || a->input.st_ino != b->input.st_ino)
+        return "the input file";
+    if (strcmp(a->output, b->output) != 0)
+        return "the output file";
+    return a->inverse != b->inverse ? "--inverse" : NULL;
+}
+
 static bool share_output(job *self)
 {
-    struct offer {
-        char address[PATH_MAX];
-        bool inverse;
-        int ndim;
-    } mine = {.inverse = self->given->inverse, .ndim = self->recipe.result.ndim};
+    offer mine = {.inverse = self->given->inverse};
     memcpy(mine.address, self->output.address, sizeof mine.address);
-    struct offer *all = calloc((size_t)tw_team_size(self->peers), sizeof mine);
+    snprintf(mine.output, sizeof mine.output, "%s", self->given->operands[1]);
+    fstat(self->input.fd, &mine.input);
+    offer *all = calloc((size_t)tw_team_size(self->peers), sizeof mine);
     bool ok = job_agree(self->peers, all || fail("out of memory")) && all &&
               succeeded(tw_team_allgather(self->peers, &mine, all, sizeof mine));
-    if (ok && (all->inverse != mine.inverse || all->ndim != mine.ndim))
-        ok =
-            fail("the ranks disagree about %s", all->ndim != mine.ndim ? "the shape" : "--inverse");
+    if (ok && difference(all, &mine))
+        ok = fail("the ranks disagree about %s", difference(all, &mine));
     if (ok && !self->leads)
         ok = draft_join(self->given->operands[1], all->address, &self->output);
     free(all);
@@ -97,6 +112,19 @@ static bool plan(job *self)
         return false;
     self->part = tw_fft_part_of(self->fft, tw_team_rank(self->team));
     return true;
+}
+
+static bool check_room(job *self)
+{
+    const bool on_host = tw_device_describe(self->device).kind == TW_DEVICE_CPU;
+    const int64_t mine = self->part.input_bytes + (on_host ? tw_fft_scratch_bytes(self->fft) : 0);
+    int64_t all[TW_MAX_RANKS];
+    if (!succeeded(tw_team_allgather(self->team, &mine, all, sizeof mine)))
+        return false;
+    double total = 0;
+    for (int rank = 0; rank < tw_team_size(self->team); rank++)
+        total += (double)all[rank];
+    return fits_in_memory(self, total);
 }
 
 static bool allocate(job *self)
@@ -162,6 +190,7 @@ static const struct step {
     {share_output, PREPARE},
     {open_device, PREPARE},
     {plan, PLAN},
+    {check_room, PREPARE},
     {allocate, PREPARE},
     {start_output, PREPARE},
     {read_part, READ},

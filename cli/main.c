@@ -1,7 +1,10 @@
 /* The `tilewave` command: finds the command that the first word names, and runs it. */
+#include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "command.h"
 #include "error.h"
@@ -41,8 +44,21 @@ static int dispatch(int argc, char **argv)
     return error_report(EXIT_USAGE);
 }
 
+/* A file that took the place of a closed standard stream would receive our messages. */
+static void hold_standard_streams(void)
+{
+    int fd;
+    do
+        fd = open("/dev/null", O_RDONLY);
+    while (fd >= 0 && fd <= STDERR_FILENO);
+    if (fd >= 0)
+        close(fd);
+}
+
 int main(int argc, char **argv)
 {
+    hold_standard_streams();
+    signal(SIGCHLD, SIG_DFL); /* if it came ignored, the launcher could not see a failure */
     const int exit_code = dispatch(argc, argv);
     if (fflush(stdout) == 0)
         return exit_code;

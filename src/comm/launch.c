@@ -35,6 +35,7 @@ typedef struct {
     struct pollfd sockets[TW_MAX_RANKS];
     int failed, wait_status; /* the first copy to fail, or -1, and how */
     bool killed;             /* by us */
+    bool unknown;            /* somebody else took the status of a copy */
 } job;
 
 /* This process's environment with `entry` in place of any job variable. Allocated with malloc. */
@@ -126,8 +127,11 @@ static void reap(job *work)
 {
     for (int i = 0; i < work->count; i++) {
         int status = 0;
-        if (!work->copies[i].pid || waitpid(work->copies[i].pid, &status, WNOHANG) == 0)
+        const pid_t found =
+            work->copies[i].pid ? waitpid(work->copies[i].pid, &status, WNOHANG) : 0;
+        if (found == 0)
             continue;
+        work->unknown |= found < 0;
         work->copies[i].pid = 0;
         work->running--;
         hang_up(work);
@@ -176,6 +180,9 @@ tw_status tw_launch(int processes, char *const argv[], int *exit_code)
     if (status == TW_OK && WIFSIGNALED(work->wait_status))
         status = tw_fail(TW_ERR_PEER, "rank %d was killed by signal %d (%s)", work->failed,
                          WTERMSIG(work->wait_status), strsignal(WTERMSIG(work->wait_status)));
+    if (status == TW_OK && work->unknown)
+        status =
+            tw_fail(TW_ERR_SYSTEM, "cannot tell how the job ended: SIGCHLD is ignored or handled");
     if (status == TW_OK)
         *exit_code = WEXITSTATUS(work->wait_status);
     free(work);

@@ -3,6 +3,7 @@
 import io
 import os
 import resource
+import signal
 
 import numpy as np
 import pytest
@@ -171,6 +172,25 @@ def test_too_little_memory(tmp_path, source, target, side, address_space, ranks)
     assert not contents(tmp_path)
 
 
+def test_array_that_fits_only_without_its_scratch(tmp_path, source, target):
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    planes = int(0.6 * memory) // (16 << 20)
+    with source.open("wb") as file:
+        file.write(claiming((1024, 1024, planes), "'|u1'"))
+        file.truncate(file.tell() + (planes << 20))
+    result = run(TILEWAVE, "fft", source, target, "--ranks", 2, "--device=cpu")
+    source.unlink()
+    assert_refused(result, "memory")
+    assert not contents(tmp_path)
+
+
+def test_failure_is_seen_with_sigchld_ignored(refuse):
+    def ignore():
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+
+    refuse("missing.npy", "--ranks=2", files=("missing.npy", "out.npy"), preexec_fn=ignore)
+
+
 def test_ranks_that_conflict_with_run(source, target):
     result = run(TILEWAVE, "run", "-n", 2, TILEWAVE, "fft", source, target, "--ranks", 3)
     assert_refused(result, "--ranks 3 conflicts")
@@ -180,13 +200,14 @@ def test_ranks_that_conflict_with_run(source, target):
     ("words", "cause"),
     [
         ("other.npy out.npy", "disagree"),
+        ("in.npy other.npy", "disagree"),
         ("in.npy out.npy --inverse", "disagree"),
         ("in.npy out.npy --real", "disagree"),
         ("missing.npy out.npy", "missing.npy"),
         ("in.npy out.npy --fast", "--fast"),
         ("in.npy out.npy --device=cuda", "cannot use --device cuda"),
     ],
-    ids=["shape", "direction", "kind", "input", "option", "device"],
+    ids=["source", "target", "direction", "kind", "input", "option", "device"],
 )
 def test_one_odd_rank_fails_them_all(tmp_path, source, target, words, cause):
     source.write_bytes(GOOD)

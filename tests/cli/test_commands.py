@@ -6,7 +6,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from harness import TILEWAVE, assert_refused, run, succeed, why_no_gpu
+from harness import (
+    TILEWAVE,
+    assert_refused,
+    assert_transformed,
+    random_array,
+    run,
+    succeed,
+    why_no_gpu,
+)
 
 COMMANDS = ["fft", "plan", "info", "run"]
 
@@ -130,3 +138,10 @@ def test_run_passes_arguments_through():
 def test_run_ends_the_others_and_returns_the_first_failure(tmp_path):
     script = "if mkdir chosen; then exit 7; fi; exec sleep 600"
     assert run(TILEWAVE, "run", "-n", 3, "sh", "-c", script, cwd=tmp_path).returncode == 7
+
+
+def test_closed_standard_streams_leave_the_output_whole(source, target):
+    array = random_array((6, 8), "c16")
+    np.save(source, array)
+    succeed("sh", "-c", '"$0" fft "$1" "$2" <&- >&- 2>&-', TILEWAVE, source, target)
+    assert_transformed(np.load(target), array)
