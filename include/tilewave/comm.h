@@ -50,9 +50,10 @@ TW_API int tw_team_rank(const tw_team *team);
  * from one of this process's ranks, or "". The text lives as long as the team. */
 TW_API tw_route tw_team_route(const tw_team *team, int from, int to, const char **why);
 
-/* TW_OK while the team is healthy. A team is poisoned when a run fails on any rank, or waits for a
- * process that has exited or stopped. Its waits then end, its results are void, and this call,
- * tw_stream_sync and every later use report the cause. All that is left is to destroy it. */
+/* TW_OK while the team is healthy. A team of several processes is poisoned when they make different
+ * calls, or when a run fails on any rank or waits for a process that has exited or stopped. Its
+ * waits then end, its results are void, and this call, tw_stream_sync and every later use report
+ * the cause. All that is left is to destroy it. */
 TW_API tw_status tw_team_status(const tw_team *team);
 
 /* Gathers `bytes` from every process into `all`, in process order. Collective. */

@@ -1,7 +1,8 @@
 /* Versions, errors and settings.
  *
  * A call that can fail returns a tw_status and writes its outputs only on success. The library
- * never aborts, prints unasked or installs a signal handler. */
+ * never aborts, prints unasked or installs a signal handler. The OpenMP runtime does end the
+ * process if it cannot start a thread. */
 #ifndef TILEWAVE_CORE_H
 #define TILEWAVE_CORE_H
 

@@ -58,7 +58,8 @@ typedef struct tw_fft_part {
  */
 TW_API tw_status tw_fft_create(const tw_fft_desc *desc, tw_fft **fft);
 
-/* Waits for the plan's runs and destroys it. It is not collective. Accepts NULL. */
+/* Waits for the plan's runs and destroys it. On a GPU it waits for all the device's work, as
+ * cudaFree does. It is not collective. Accepts NULL. */
 TW_API void tw_fft_destroy(tw_fft *fft);
 
 /* The part of any rank of the team. A rank outside the team holds nothing. */
@@ -71,7 +72,8 @@ TW_API tw_box tw_fft_output_box(const tw_fft *fft);
 /* The memory that the plan holds for this process's first rank, tables included. */
 TW_API int64_t tw_fft_scratch_bytes(const tw_fft *fft);
 
-/* Enqueues a transform. Every process of the team makes the same runs in the same order.
+/* Enqueues a transform. Every process of the team makes the same runs and collective calls in the
+ * same order.
  *
  * `from` and `to` are the device's memory, on a GPU aligned to one complex number. They are equal
  * in place; otherwise they do not overlap and `from` is left intact. A side that is empty on this

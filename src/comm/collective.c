@@ -35,7 +35,7 @@ tw_status tw_team_allgather(tw_team *team, const void *mine, void *all, size_t b
         tw_set_error("tw_team_allgather: a buffer is NULL");
         return team ? tw_team_poison(team, TW_ERR_ARGUMENT) : TW_ERR_ARGUMENT;
     }
-    TW_TRY(tw_team_status(team));
+    TW_TRY(tw_team_enter(team, TW_CALL_COLLECTIVE));
     memmove((char *)all + (team ? team->mesh.process : 0) * bytes, mine, bytes);
     for (int p = 0; team && p < team->mesh.processes; p++)
         TW_TRY(tw_team_broadcast(team, p, (char *)all + p * bytes, bytes, NULL));
@@ -54,7 +54,7 @@ tw_status tw_team_agree(tw_team *team, tw_status status, const char *message)
         snprintf(mine.message, sizeof mine.message, "%s", message ? message : tw_last_error());
     if (!team || team->mesh.processes == 1)
         return status == TW_OK ? TW_OK : tw_fail(status, "%s", mine.message);
-    TW_TRY(tw_team_status(team));
+    TW_TRY(tw_team_enter(team, TW_CALL_COLLECTIVE));
     int culprit = 0;
     for (int p = 0; p < team->mesh.processes; p++) {
         verdict theirs = mine;

@@ -10,12 +10,14 @@
 #define TW_COMM_MONITOR_H
 
 #include "comm/mesh.h"
+#include "comm/order.h"
 #include "runtime/fault.h"
 
-/* What the processes of a team share for this. It starts as zeros. */
+/* What the processes of a team share to notice failures. It starts as zeros. */
 typedef struct {
     tw_fault fault;
     atomic_uint heartbeats[TW_MAX_RANKS];
+    tw_call_ring calls;
 } tw_vitals;
 
 typedef struct tw_watcher {

@@ -113,6 +113,7 @@ static tw_status watch_for_failure(tw_team *team)
 {
     TW_TRY(tw_board_create(team, tw_device_or_cpu(NULL), sizeof(tw_vitals), &team->vitals_mapping));
     team->vitals = (tw_vitals *)team->vitals_mapping.host;
+    team->order.ring = &team->vitals->calls;
     TW_TRY(tw_team_agree(
         team, tw_monitor_start(&team->mesh, team->vitals, team->timeout_ms, &team->monitor), NULL));
 

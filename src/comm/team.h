@@ -31,6 +31,7 @@ struct tw_team {
     tw_mapping vitals_mapping;
     tw_vitals *vitals;
     tw_monitor *monitor;
+    tw_call_order order;
 };
 
 int tw_team_process_of(const tw_team *team, int rank);

@@ -102,7 +102,7 @@ tw_status tw_program_describe(const tw_program *program, const tw_problem *probl
     describe_direction(out, program, problem, team, false);
     describe_direction(out, program, problem, team, true);
     const int64_t all = tw_program_footprint(program, problem);
-    fprintf(out, "scratch: %s (window %s, work %s, tiles and planes %s, tables %s)\n",
+    fprintf(out, "scratch: %s (exchange %s, work %s, tiles and planes %s, tables %s)\n",
             tw_format_size(all).text,
             tw_format_size(all - tw_program_memory(program) - program->table_bytes).text,
             tw_format_size(program->work_bytes).text, tw_format_size(program->scratch_bytes).text,

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "runtime/cpu/cpu.h"
+#include "runtime/host.h"
 
 static tw_status check_same_problem(tw_fft *fft)
 {
@@ -44,6 +45,26 @@ static tw_status make_programs(tw_fft *fft, int threads)
     return tw_turns_create(team->lanes[0], &fft->turns);
 }
 
+/* The host lends pages only when they are first touched. So every allocation of a team may succeed,
+ * and its first run be killed. */
+static tw_status check_room(tw_fft *fft)
+{
+    tw_team *team = fft->team;
+    if (tw_device_is_gpu(team->lanes[0]))
+        return TW_OK;
+    int64_t mine = 0, all[TW_MAX_RANKS], total = 0;
+    for (int local = 0; local < team->local_count; local++) {
+        const tw_program *program = &fft->programs[local];
+        const bool shares = local >= team->lane_count;
+        mine += tw_program_footprint(program, &fft->problem) -
+                (shares ? tw_program_memory(program) : 0);
+    }
+    TW_TRY(tw_team_allgather(team, &mine, all, sizeof mine));
+    for (int p = 0; p < team->mesh.processes; p++)
+        total += all[p];
+    return tw_team_agree(team, tw_host_check_room(total), NULL);
+}
+
 /* Whether a rank needs kernels that the rank before it does not. */
 static bool has_new_kernels(const tw_problem *problem, int rank)
 {
@@ -79,6 +100,7 @@ static tw_status build(tw_fft *fft, const tw_fft_desc *desc)
     TW_TRY(tw_team_agree(team, status, NULL));
     TW_TRY(check_same_problem(fft));
     TW_TRY(tw_team_agree(team, make_programs(fft, desc->threads), NULL));
+    TW_TRY(check_room(fft));
     if (tw_problem_exchanges(&fft->problem)) {
         const tw_exchange_shape shape = tw_problem_exchange(&fft->problem);
         TW_TRY(tw_exchange_create(team, &shape, &fft->exchange));

@@ -104,7 +104,7 @@ static tw_status enqueue_legs(const tw_fft *fft, const request *run)
 {
     if (!fft->exchange)
         return enqueue_leg(fft, run, 1);
-    TW_TRY(tw_exchange_begin(fft->exchange, run->stream));
+    TW_TRY(tw_exchange_begin(fft->exchange, split_axis(run), run->stream));
     TW_TRY(enqueue_leg(fft, run, 0));
     TW_TRY(tw_exchange_turn(fft->exchange, split_axis(run), run->stream));
     TW_TRY(enqueue_leg(fft, run, 1));

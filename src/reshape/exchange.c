@@ -13,6 +13,7 @@ enum { LINE_BYTES = 128, SECTOR_BYTES = 32, MOST_PADDING = 16 << 20 };
 struct tw_exchange {
     tw_team *team;
     tw_exchange_shape shape;
+    uint64_t name; /* the same on every process */
     tw_window window;
     tw_handshake handshake;
     tw_lanes lanes;
@@ -106,6 +107,7 @@ static tw_status prepare(tw_exchange *exchange, tw_team *team, const tw_exchange
 {
     exchange->team = team;
     exchange->shape = *shape;
+    exchange->name = team->order.calls;
     int64_t bytes[TW_MAX_RANKS];
     for (int rank = 0; rank < team->size; rank++)
         bytes[rank] = tw_exchange_window_bytes(shape, rank);
@@ -186,8 +188,13 @@ static tw_status unstage(const tw_exchange *exchange, int local, int split, tw_s
     return TW_OK;
 }
 
-tw_status tw_exchange_begin(const tw_exchange *exchange, tw_stream caller)
+tw_status tw_exchange_begin(const tw_exchange *exchange, int split, tw_stream caller)
 {
+    tw_team *team = exchange->team;
+    /* Nobody can count a graph's replays. */
+    if (team->order.ring && team->lanes[0]->ops->stream_capture(team->lanes[0], caller))
+        team->order.ring = NULL;
+    TW_TRY(tw_team_enter(team, exchange->name << 2 | (uint64_t)(1 + split)));
     TW_TRY(tw_handshake_enqueue(&exchange->handshake, TW_HANDSHAKE_CLAIM, caller));
     return tw_lanes_fork(&exchange->lanes, caller);
 }

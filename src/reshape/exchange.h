@@ -43,7 +43,7 @@ char *tw_exchange_window(const tw_exchange *exchange, int local);
 void *tw_exchange_table(const tw_exchange *exchange, int local, int split);
 tw_stream tw_exchange_stream(const tw_exchange *exchange, int local, tw_stream caller);
 
-tw_status tw_exchange_begin(const tw_exchange *exchange, tw_stream caller);
+tw_status tw_exchange_begin(const tw_exchange *exchange, int split, tw_stream caller);
 tw_status tw_exchange_turn(const tw_exchange *exchange, int split, tw_stream caller);
 tw_status tw_exchange_end(const tw_exchange *exchange, tw_stream caller);
 

@@ -196,3 +196,19 @@ TEST(the_same_holds_between_processes, .parts = 2, .processes = 3)
 {
     check_for_leaks(PROBLEM, "0", (tw_route)part);
 }
+
+/* Each window is a quarter of the machine's memory. */
+TEST(the_scratch_of_all_ranks_must_fit_together, .on = ON_CPU, .parts = 2, .processes = 2)
+{
+    tw_team *team = open_team("00000000", (tw_route)part);
+    const int64_t planes = 4 * tw_device_describe(NULL).memory / (16 * TW_MIB);
+    const tw_fft_desc desc = {.team = team,
+                              .type = TW_F64,
+                              .ndim = 2,
+                              .shape = {1024, 1024},
+                              .batch = planes,
+                              .in_place = true};
+    tw_fft *fft;
+    assert_fails(tw_fft_create(&desc, &fft), TW_ERR_MEMORY, "out of host memory");
+    tw_team_destroy(team);
+}

@@ -109,3 +109,24 @@ TEST(a_rank_that_finishes_early_fails_nobody, .parts = 2, .processes = PROCESSES
     assert_ok(tw_team_status(j.fixture.desc.team));
     finish(&j);
 }
+
+TEST(ranks_that_make_different_calls_are_told, .parts = 3, .processes = PROCESSES)
+{
+    job j;
+    tw_fft *other;
+    start(&j, "c2c f32 6x6x6 place=in", TW_ROUTE_MAPPED);
+    tw_team *team = j.fixture.desc.team;
+    void *data = j.trial.from[0];
+    assert_ok(tw_fft_create(&j.fixture.desc, &other));
+    if (j.fixture.first_rank != VICTIM)
+        trial_enqueue(&j.trial, j.stream);
+    else if (part == 0)
+        tw_fft_inverse(j.fixture.fft, data, data, j.stream);
+    else if (part == 1)
+        tw_fft_forward(other, data, data, j.stream);
+    else
+        tw_team_agree(team, TW_ERR_MEMORY, "the caller's own failure");
+    assert_fails(tw_stream_sync(j.fixture.devices[0], j.stream), TW_ERR_MISMATCH, "disagree");
+    tw_fft_destroy(other);
+    finish(&j);
+}

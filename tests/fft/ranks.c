@@ -100,7 +100,7 @@ TEST(back_to_back_runs_with_a_late_process, .parts = 4, .processes = 3)
     fixture_close(&f);
 }
 
-/* If a run waited for its peers on the host, process 0 would never reach the agreement. */
+/* If a run waited for its peers on the host, process 0 would never reach the gather. */
 TEST(a_run_is_enqueued_before_its_peers_start, .processes = 3)
 {
     fixture f = fixture_open((setup){.problem = PROBLEM});
@@ -109,7 +109,9 @@ TEST(a_run_is_enqueued_before_its_peers_start, .processes = 3)
     assert_ok(tw_stream_create(f.devices[0], &stream));
     if (f.first_rank == 0)
         assert_ok(trial_enqueue(&t, stream));
-    assert_ok(tw_team_agree(f.desc.team, TW_OK, NULL));
+    const tw_bootstrap bootstrap = test_bootstrap();
+    char all[3];
+    assert_int_equal(bootstrap.allgather(bootstrap.context, "", all, 1), 0);
     if (f.first_rank != 0)
         assert_ok(trial_enqueue(&t, stream));
     trial_check(&t, stream);

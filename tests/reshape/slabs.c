@@ -93,7 +93,7 @@ static void exchange_once(exchange_test *t, int split, uint64_t seed)
 {
     for (int i = 0; i < BATCH * X * Y * Z; i++)
         ((int64_t *)t->rows)[i] = (int64_t)random_bits(&seed);
-    assert_ok(tw_exchange_begin(t->exchange, NULL));
+    assert_ok(tw_exchange_begin(t->exchange, split, NULL));
     for (int local = 0; local < t->ranks; local++)
         send_rows(t, local, split);
     assert_ok(tw_exchange_turn(t->exchange, split, NULL));
