@@ -119,10 +119,14 @@ int tw_points_in_flight(tw_type type, const tw_gpu_choice *choice)
     return (int)tw_min(spare / registers_per_point(type), TW_MAX_RADIX);
 }
 
+static bool expands_half_spectra(const tw_pass *pass)
+{
+    return pass->step[tw_pass_steps(pass) - 1].src.view.form != TW_FORM_COMPLEX;
+}
+
 static bool is_real(const tw_pass *pass)
 {
-    return pass->step[0].dst.view.form != TW_FORM_COMPLEX ||
-           pass->step[tw_pass_steps(pass) - 1].src.view.form != TW_FORM_COMPLEX;
+    return pass->step[0].dst.view.form != TW_FORM_COMPLEX || expands_half_spectra(pass);
 }
 
 /* How well some threads suit a choice's tiles; 0 if they would spill registers. The exponents rank
@@ -138,8 +142,10 @@ static double merit(const tw_target *target, const tw_pass *pass, const tw_gpu_c
         return 0;
     const double busy =
         (double)(choice->occupancy * choice->threads) / tw_tuning.busy_threads[type];
+    const double shortage =
+        choice->kernel == TW_GPU_RELAY && expands_half_spectra(pass) ? 0.65 : 0.45;
     double score =
-        pow(busy, busy < 1 ? 0.45 : surplus[choice->kernel]) * pow(choice->occupancy, 0.1);
+        pow(busy, busy < 1 ? shortage : surplus[choice->kernel]) * pow(choice->occupancy, 0.1);
     for (int i = 0; i < tw_pass_steps(pass); i++) {
         const int spare = registers_allowed(choice) - registers_needed(type, &choice->tile[i]);
         if (spare < (is_real(pass) ? overheads[type].for_real : 0))
