@@ -116,7 +116,6 @@ static tw_status watch_for_failure(tw_team *team)
     team->order.ring = &team->vitals->calls;
     TW_TRY(tw_team_agree(
         team, tw_monitor_start(&team->mesh, team->vitals, team->timeout_ms, &team->monitor), NULL));
-
     for (int i = 0; i < team->local_count; i++) {
         team->locals[i].watch.fault = &team->vitals->fault;
         tw_device_watch(team->locals[i].device, &team->locals[i].watch);

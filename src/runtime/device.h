@@ -62,7 +62,6 @@ typedef struct {
 typedef struct {
     int64_t blocks;
     int threads;
-
     int64_t shared_bytes;
     /* It may start as the kernel before it ends. That saves a microsecond or two, but it then keeps
      * that kernel's split between L1 and shared memory. */

@@ -72,9 +72,7 @@ static tw_status gpu_run(const tw_routine *base, const tw_operands *operands, tw
         .tickets = base->stateful ? (void *)((char *)routine->tables + roots_bytes(routine)) : NULL,
         .scale = base->pass.scale,
         .independent = operands->independent,
-
         .sections = (unsigned)config->choice.sections,
-
         .run = (unsigned)config->choice.run,
         .planes = (unsigned)config->planes,
         .first_kept = (unsigned)tw_max(config->planes - config->choice.kept, 0),

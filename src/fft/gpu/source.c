@@ -84,7 +84,6 @@ static void define_tiles(FILE *out, const tw_pass *pass, const tw_gpu_config *co
     if (config->choice.kernel == TW_GPU_LINES) {
         define(out, "LINES", lines);
     } else if (config->choice.kernel == TW_GPU_RELAY) {
-
         define(out, "SLOTS", config->slots);
         define(out, "KEEPS", config->choice.kept > 0);
         define(out, "RING_PITCH", config->ring_pitch);

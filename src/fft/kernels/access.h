@@ -99,7 +99,7 @@ TW_FN void tw_store_point(const tw_tiling *tiling, const tw_io *io, long long st
     const long long step = side->scatter ? 0 : side->view.step;
     const long long at = start + k * step, further = offset * step;
     void *base = io->dst;
-    if (side->scatter)
+    if (side->scatter) /* NOLINTNEXTLINE(performance-no-int-to-ptr): the load takes integers */
         base = (void *)TW_LOAD_CONSTANT((const unsigned long long *)io->dst + k + offset);
     if (side->scaled)
         z = tw_scale(z, io->scale);

@@ -104,7 +104,7 @@ TW_FN void dispatch(const tw_tile_args *args, unsigned firsts, unsigned seconds,
         if (kind == NO_MORE)
             return;
         finished =
-            kind == FIRST_STEP || TW_RING_PITCH ? counter_of(args, tasks[turn].plane, kind) : 0;
+            kind == FIRST_STEP || TW_RING_PITCH > 0 ? counter_of(args, tasks[turn].plane, kind) : 0;
         tw_barrier_wait(HALF_WAY, 2 * TW_WARP);
     }
 }

@@ -48,7 +48,7 @@ TW_FN unsigned tw_lines_to_load(const tw_tiling *tiling, unsigned couples)
     const unsigned few_steps = few * tw_rounds(tw_rounds(tiling->lines, few) * couples, TW_THREADS);
     const unsigned many_steps =
         many * tw_rounds(tw_rounds(tiling->lines, many) * couples, TW_THREADS);
-    return TW_POINTS > 3 * TW_LINES_AT_ONCE && many_steps <= few_steps ? many : few;
+    return many_steps <= few_steps && TW_POINTS > 3 * TW_LINES_AT_ONCE ? many : few;
 }
 
 /* Expands the couples (k, n - k) with 2k < n. */

@@ -9,7 +9,6 @@
 #include "runtime/cuda/nvrtc.h"
 
 enum {
-
     FLAG_BATCH = 128,            /* the driver takes fewer than 256 at once */
     EARLY_LAUNCH_DRIVER = 12030, /* the first whose graphs capture a programmatic launch */
 };
@@ -40,7 +39,6 @@ static tw_gpu_limits read_limits(int handle)
                 attribute(handle, CU_DEVICE_COMPUTE_CAPABILITY_MINOR),
         .multiprocessors = attribute(handle, CU_DEVICE_MULTIPROCESSOR_COUNT),
         .max_threads = attribute(handle, CU_DEVICE_MAX_THREADS_PER_MULTIPROCESSOR),
-
         .shared_per_block = attribute(handle, CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
         .shared_per_multiprocessor =
             attribute(handle, CU_DEVICE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
@@ -189,7 +187,6 @@ static tw_status cuda_launch(tw_device *device, void *module, const tw_grid *gri
                              size_t size, tw_stream stream)
 {
     (void)size;
-
     CUlaunchAttribute early = {CU_LAUNCH_PROGRAMMATIC_STREAM_SERIALIZATION, {1}};
     const CUlaunchConfig config = {
         .grid = {(unsigned)grid->blocks, 1, 1},
