@@ -223,15 +223,12 @@ static bool parse_options(int argc, char **argv)
                                           {"timeout", required_argument, NULL, 't'},
                                           {"copy", no_argument, NULL, 'c'},
                                           {0}};
-    options.count = number_or_zero(getenv("TILEWAVE_TEST_COUNT"));
-    test_seed = (uint64_t)number_or_zero(getenv("TILEWAVE_TEST_SEED"));
     for (int option; (option = getopt_long(argc, argv, "", known, NULL)) != -1;) {
         options.list |= option == 'l';
         options.copy |= option == 'c';
-        if (option == 'n')
-            options.count = number_or_zero(optarg);
-        if (option == 's')
-            test_seed = (uint64_t)number_or_zero(optarg);
+        /* Through the environment, these reach the copies too. */
+        if (option == 'n' || option == 's')
+            setenv(option == 'n' ? "TILEWAVE_TEST_COUNT" : "TILEWAVE_TEST_SEED", optarg, 1);
         if (option == 't')
             options.timeout = optarg;
         if (option == 'h') {
@@ -241,6 +238,8 @@ static bool parse_options(int argc, char **argv)
         if (option == '?')
             return false;
     }
+    options.count = number_or_zero(getenv("TILEWAVE_TEST_COUNT"));
+    test_seed = (uint64_t)number_or_zero(getenv("TILEWAVE_TEST_SEED"));
     if (optind == argc)
         return false;
     options.device = argv[optind];
