@@ -1,8 +1,8 @@
-/* Boxes: the part of a distributed array that one rank holds. */
+/* Boxes, the parts of a distributed array that ranks hold, and moving an array between them. */
 #ifndef TILEWAVE_RESHAPE_H
 #define TILEWAVE_RESHAPE_H
 
-#include <tilewave/core.h>
+#include <tilewave/comm.h>
 
 #define TW_MAX_NDIM 4
 
@@ -17,5 +17,61 @@ typedef struct tw_box {
 
 /* The number of points in a box, without any padding. */
 TW_API int64_t tw_box_points(tw_box box);
+
+/* One rank's dense, row-major box, when axis d is cut into parts[d] nearly equal runs and the ranks
+ * are numbered in row-major order. A 0 leaves the number to the library: {0, 1, 1} gives slabs,
+ * {0, 0, 1} pencils, and {0, 0, 0} or NULL bricks. The parts must multiply to `ranks`. */
+TW_API tw_status tw_box_split(int ndim, const int64_t shape[], const int parts[], int ranks,
+                              int rank, tw_box *box);
+
+/* The most bytes in the array of a reshape, and in one rank's buffer. */
+#define TW_RESHAPE_MAX_BYTES ((int64_t)1 << 46)
+
+typedef struct tw_reshape tw_reshape;
+
+typedef struct tw_reshape_desc {
+    tw_team *team;     /* NULL: one rank */
+    tw_device *device; /* where that one rank runs; NULL: the CPU. A team brings its own devices */
+    int ndim;
+    int64_t shape[TW_MAX_NDIM];
+    int64_t element_size; /* in bytes */
+
+    /* A box on each side for each rank of this process. Strides that are all 0 mean a dense,
+     * row-major box; others may pad the axes and put them in any order. The sources cover the array
+     * exactly once. The destinations may overlap, and leave parts out. */
+    const tw_box *from, *to;
+    /* On a periodic axis a box may reach up to one period past each end. */
+    bool periodic[TW_MAX_NDIM];
+
+    /* Sources may overlap too, and each point becomes the sum of its copies, added in an order that
+     * depends only on the boxes. An element is then one or more numbers of `type`. */
+    bool sum;
+    tw_type type;
+
+    int threads; /* CPU threads; 0: OMP_NUM_THREADS, or else this process's share of cores */
+} tw_reshape_desc;
+
+/* Collective: apart from the boxes and `threads`, every process passes the same description. The
+ * boxes are copied. The team or device must outlive the plan. */
+TW_API tw_status tw_reshape_create(const tw_reshape_desc *desc, tw_reshape **reshape);
+
+/* Waits and destroys, as tw_fft_destroy does. It is not collective. Accepts NULL. */
+TW_API void tw_reshape_destroy(tw_reshape *reshape);
+
+/* The memory that the plan holds for this process's first rank. */
+TW_API int64_t tw_reshape_scratch_bytes(const tw_reshape *reshape);
+
+/* Enqueues a reshape, under the rules for a run of tw_fft_forward. Each buffer points to its box's
+ * lower corner, and may be NULL if the box is empty. On a GPU it is aligned to the largest power of
+ * two, up to 16, that divides the element's size; in a sum, on any device, to one number.
+ *
+ * The buffers may overlap only for ghost cells in place: a copy's source box, or a sum's
+ * destination box, lies inside the other, and its points have the same addresses on both sides. The
+ * destinations of such a sum must not overlap or wrap. */
+TW_API tw_status tw_reshape_run(tw_reshape *reshape, const void *from, void *to, tw_stream stream);
+
+/* The same for a process that holds several ranks, with a buffer for each. */
+TW_API tw_status tw_reshape_run_all(tw_reshape *reshape, void *const from[], void *const to[],
+                                    tw_stream stream);
 
 #endif

@@ -157,6 +157,16 @@ tw_status tw_team_create(const tw_team_desc *desc, tw_team **team)
     return status;
 }
 
+tw_status tw_team_for_plan(tw_team *given, tw_device *device, tw_team **team)
+{
+    if (!given)
+        return tw_team_create(&(tw_team_desc){.devices = &device}, team);
+    *team = given;
+    const bool foreign = device && device != given->locals[0].device;
+    return tw_team_agree(given, foreign ? TW_ERR_ARGUMENT : TW_OK,
+                         "the plan names a device that is not its team's first");
+}
+
 void tw_team_destroy(tw_team *team)
 {
     if (!team)

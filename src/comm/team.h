@@ -34,7 +34,24 @@ struct tw_team {
     tw_call_order order;
 };
 
+/* The team that a plan's description asks for: `given`, or else a new one of `device` alone, which
+ * the caller destroys. */
+tw_status tw_team_for_plan(tw_team *given, tw_device *device, tw_team **team);
+
 int tw_team_process_of(const tw_team *team, int rank);
+
+/* The lane of one of this process's ranks, or -1 for any other rank. */
+static inline int tw_team_lane_of(const tw_team *team, int rank)
+{
+    const int local = rank - team->rank;
+    return local >= 0 && local < team->local_count ? team->locals[local].lane : -1;
+}
+
+/* The device that runs the process's rank number `local`. */
+static inline tw_device *tw_team_device(const tw_team *team, int local)
+{
+    return team->lanes[team->locals[local].lane];
+}
 
 /* Tells the other processes of a failure that would leave them waiting for this one, with this
  * thread's error message. Returns `status`, and does nothing for TW_OK. */

@@ -16,13 +16,6 @@ typedef struct {
     int fd; /* -1 if making it failed */
 } offer;
 
-/* The lane of one of this process's ranks, or -1 for any other rank. */
-static int lane_of(const tw_team *team, int rank)
-{
-    const int local = rank - team->rank;
-    return local >= 0 && local < team->local_count ? team->locals[local].lane : -1;
-}
-
 typedef tw_status offer_taker(tw_team *team, const offer *offered, void *context);
 
 /* Makes the memory on its rank and lets every process `take` it. A process that has failed, as
@@ -30,7 +23,7 @@ typedef tw_status offer_taker(tw_team *team, const offer *offered, void *context
 static tw_status pass_round(tw_team *team, offer offered, offer_taker *take, void *context,
                             tw_status *local)
 {
-    const int lane = lane_of(team, offered.rank);
+    const int lane = tw_team_lane_of(team, offered.rank);
     offered.fd = -1;
     if (lane >= 0 && *local == TW_OK) {
         tw_device *device = team->lanes[lane];
@@ -58,7 +51,7 @@ static tw_status map_where_needed(tw_team *team, const offer *offered, void *con
     for (int lane = 0; lane < team->lane_count; lane++) {
         const int slot = lane * team->size + offered->rank;
         const tw_memory_kind stored_to = team->reasons[slot] ? TW_MEMORY_HOST : TW_MEMORY_DEVICE;
-        if (offered->kind == stored_to || lane == lane_of(team, offered->rank))
+        if (offered->kind == stored_to || lane == tw_team_lane_of(team, offered->rank))
             TW_TRY(map_offer(team->lanes[lane], offered, &window->mappings[offered->kind][slot]));
     }
     return TW_OK;
@@ -115,7 +108,7 @@ char *tw_window_target(const tw_window *window, int from, int to)
     const tw_team *team = window->team;
     const bool staged = team->staged[from * team->size + to];
     return tw_window_address(window, staged ? TW_MEMORY_HOST : TW_MEMORY_DEVICE,
-                             lane_of(team, from), to);
+                             tw_team_lane_of(team, from), to);
 }
 
 typedef struct {
@@ -148,7 +141,7 @@ tw_status tw_board_create(tw_team *team, tw_device *device, int64_t bytes, tw_ma
 static tw_status try_mapping(tw_team *team, const offer *offered, void *force_staging)
 {
     for (int lane = 0; lane < team->lane_count; lane++) {
-        if (lane == lane_of(team, offered->rank))
+        if (lane == tw_team_lane_of(team, offered->rank))
             continue;
         tw_device *device = team->lanes[lane];
         tw_mapping mapping;
@@ -179,7 +172,7 @@ tw_status tw_routes_find(tw_team *team, bool force_staging)
     }
     TW_TRY(tw_team_agree(team, local, NULL));
     for (size_t from = 0; from < size; from++) {
-        const int lane = lane_of(team, (int)from);
+        const int lane = tw_team_lane_of(team, (int)from);
         for (size_t to = 0; lane >= 0 && to < size; to++)
             team->staged[from * size + to] = team->reasons[lane * size + to] != NULL;
         TW_TRY(tw_team_broadcast(team, tw_team_process_of(team, (int)from),

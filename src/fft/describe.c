@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "fft/program.h"
+#include "reshape/box.h"
 
 static const char *const buffer_names[TW_BUFFERS] = {
     [TW_BUFFER_FROM] = "the source",          [TW_BUFFER_TO] = "the destination",
@@ -79,11 +80,8 @@ static void describe_direction(FILE *out, const tw_program *program, const tw_pr
 
 static void describe_box(FILE *out, const char *side, tw_box box, int ndim, int64_t bytes)
 {
-    fprintf(out, "%s:", side);
-    for (int d = 0; d < ndim; d++)
-        fprintf(out, "%s [%lld, %lld)", d ? " x" : "", (long long)box.lower[d],
-                (long long)box.upper[d]);
-    fprintf(out, " in %s\n", tw_format_size(bytes).text);
+    fprintf(out, "%s: %s in %s\n", side, tw_format_box(&box, ndim).text,
+            tw_format_size(bytes).text);
 }
 
 tw_status tw_program_describe(const tw_program *program, const tw_problem *problem,

@@ -88,16 +88,10 @@ static tw_status load_programs(tw_fft *fft, bool pioneers)
 
 static tw_status build(tw_fft *fft, const tw_fft_desc *desc)
 {
-    fft->team = desc->team;
-    if (!fft->team) {
-        TW_TRY(tw_team_create(&(tw_team_desc){.devices = &desc->device}, &fft->team));
-        fft->owns_team = true;
-    }
+    fft->owns_team = !desc->team;
+    TW_TRY(tw_team_for_plan(desc->team, desc->device, &fft->team));
     tw_team *team = fft->team;
-    tw_status status = tw_problem_make(desc, team->size, &fft->problem);
-    if (desc->device && desc->device != team->locals[0].device)
-        status = tw_fail(TW_ERR_ARGUMENT, "the plan names a device that is not its team's first");
-    TW_TRY(tw_team_agree(team, status, NULL));
+    TW_TRY(tw_team_agree(team, tw_problem_make(desc, team->size, &fft->problem), NULL));
     TW_TRY(check_same_problem(fft));
     TW_TRY(tw_team_agree(team, make_programs(fft, desc->threads), NULL));
     TW_TRY(check_room(fft));

@@ -4,20 +4,10 @@
 static tw_status check_buffer(const tw_program *program, const char *role, const char *buffer,
                               int64_t bytes)
 {
-    if (bytes == 0)
-        return TW_OK;
-    if (!buffer)
-        return tw_fail(TW_ERR_ARGUMENT, "the %s buffer is NULL", role);
     tw_device *device = program->target.device;
     const int64_t alignment = tw_device_is_gpu(device) ? tw_complex_size(program->target.type)
                                                        : tw_real_size(program->target.type);
-    if ((uintptr_t)buffer % (uintptr_t)alignment != 0)
-        return tw_fail(TW_ERR_ARGUMENT, "the %s buffer is not aligned to %d bytes", role,
-                       (int)alignment);
-    const tw_status status = device->ops->check_address(device, buffer);
-    if (status != TW_OK)
-        return tw_fail(status, "the %s buffer is on the wrong device: %s", role, tw_last_error());
-    return TW_OK;
+    return bytes == 0 ? TW_OK : tw_check_buffer(device, role, buffer, alignment);
 }
 
 static tw_status check_buffers(const tw_fft *fft, int local, bool inverse, const char *from,

@@ -2,21 +2,16 @@
 
 #include <stdlib.h>
 
-#include "comm/lanes.h"
-#include "comm/window.h"
 #include "core/size.h"
 #include "reshape/box.h"
-#include "reshape/handshake.h"
+#include "reshape/channel.h"
 
 enum { LINE_BYTES = 128, SECTOR_BYTES = 32, MOST_PADDING = 16 << 20 };
 
 struct tw_exchange {
     tw_team *team;
     tw_exchange_shape shape;
-    uint64_t name; /* the same on every process */
-    tw_window window;
-    tw_handshake handshake;
-    tw_lanes lanes;
+    tw_channel channel;
     void *tables[TW_MAX_RANKS][2]; /* by local rank and split axis */
 };
 
@@ -69,11 +64,6 @@ static int64_t sender_offset(const tw_exchange_shape *shape, int split, int send
            shape->element_size;
 }
 
-static tw_device *device_of(const tw_exchange *exchange, int local)
-{
-    return exchange->team->lanes[exchange->team->locals[local].lane];
-}
-
 static tw_status make_table(tw_exchange *exchange, int local, int split)
 {
     const tw_exchange_shape *shape = &exchange->shape;
@@ -85,35 +75,34 @@ static tw_status make_table(tw_exchange *exchange, int local, int split)
     for (int owner = 0; owner < shape->ranks; owner++) {
         const tw_slab owned = slab(shape, split, owner);
         for (int64_t k = 0; k < owned.count; k++)
-            ((char **)table)[owned.start + k] = tw_window_target(&exchange->window, sender, owner) +
-                                                sender_offset(shape, split, sender) + k * step;
+            ((char **)table)[owned.start + k] =
+                tw_window_target(&exchange->channel.window, sender, owner) +
+                sender_offset(shape, split, sender) + k * step;
     }
-    const tw_status status =
-        tw_upload(device_of(exchange, local), table, bytes, &exchange->tables[local][split]);
+    const tw_status status = tw_upload(tw_team_device(exchange->team, local), table, bytes,
+                                       &exchange->tables[local][split]);
     tw_free(NULL, table);
     return status;
 }
 
-static tw_status prepare_locally(tw_exchange *exchange)
+static tw_status make_tables(tw_exchange *exchange)
 {
     for (int local = 0; local < exchange->team->local_count; local++) {
         TW_TRY(make_table(exchange, local, 0));
         TW_TRY(make_table(exchange, local, 1));
     }
-    return tw_lanes_create(exchange->team, &exchange->lanes);
+    return TW_OK;
 }
 
 static tw_status prepare(tw_exchange *exchange, tw_team *team, const tw_exchange_shape *shape)
 {
     exchange->team = team;
     exchange->shape = *shape;
-    exchange->name = team->order.calls;
     int64_t bytes[TW_MAX_RANKS];
     for (int rank = 0; rank < team->size; rank++)
         bytes[rank] = tw_exchange_window_bytes(shape, rank);
-    TW_TRY(tw_window_create(team, bytes, &exchange->window));
-    TW_TRY(tw_handshake_create(team, &exchange->handshake));
-    return tw_team_agree(team, prepare_locally(exchange), NULL);
+    TW_TRY(tw_channel_create(team, bytes, &exchange->channel));
+    return tw_team_agree(team, make_tables(exchange), NULL);
 }
 
 tw_status tw_exchange_create(tw_team *team, const tw_exchange_shape *shape, tw_exchange **exchange)
@@ -133,25 +122,17 @@ void tw_exchange_destroy(tw_exchange *exchange)
 {
     if (!exchange)
         return;
-    tw_lanes_destroy(&exchange->lanes);
+    tw_channel_destroy(&exchange->channel);
     for (int local = 0; local < exchange->team->local_count; local++) {
-        tw_free(device_of(exchange, local), exchange->tables[local][0]);
-        tw_free(device_of(exchange, local), exchange->tables[local][1]);
+        tw_free(tw_team_device(exchange->team, local), exchange->tables[local][0]);
+        tw_free(tw_team_device(exchange->team, local), exchange->tables[local][1]);
     }
-    tw_handshake_destroy(&exchange->handshake);
-    tw_window_destroy(&exchange->window);
     free(exchange);
-}
-
-static char *own_memory(const tw_exchange *exchange, int local, tw_memory_kind kind)
-{
-    const tw_team *team = exchange->team;
-    return tw_window_address(&exchange->window, kind, team->locals[local].lane, team->rank + local);
 }
 
 char *tw_exchange_window(const tw_exchange *exchange, int local)
 {
-    return own_memory(exchange, local, TW_MEMORY_DEVICE);
+    return tw_channel_window(&exchange->channel, local);
 }
 
 void *tw_exchange_table(const tw_exchange *exchange, int local, int split)
@@ -161,56 +142,41 @@ void *tw_exchange_table(const tw_exchange *exchange, int local, int split)
 
 tw_stream tw_exchange_stream(const tw_exchange *exchange, int local, tw_stream caller)
 {
-    return tw_lane_stream(&exchange->lanes, exchange->team->locals[local].lane, caller);
+    return tw_channel_stream(&exchange->channel, local, caller);
 }
 
-/* Copies what the staged senders left in a rank's mirror to its window. */
-static tw_status unstage(const tw_exchange *exchange, int local, int split, tw_stream caller)
+static tw_status collect(const tw_exchange *exchange, int local, int split, tw_stream caller)
 {
     const tw_exchange_shape *shape = &exchange->shape;
     const int receiver = exchange->team->rank + local, gathered = 1 - split;
     const tw_window_strides strides = tw_exchange_strides(shape, split);
     /* A sender's points are one run in each step of the axis outside the gathered one. */
     const int64_t pitch = gathered == 0 ? strides.batch : strides.axis[0];
-    tw_device *device = device_of(exchange, local);
     for (int sender = 0; sender < shape->ranks && slab(shape, split, receiver).count; sender++) {
         const int64_t sent = slab(shape, gathered, sender).count;
-        if (sent == 0 || tw_team_route(exchange->team, sender, receiver, NULL) == TW_ROUTE_MAPPED)
-            continue;
-        const int64_t offset = sender_offset(shape, split, sender);
-        const tw_copy_desc copy = {.to = own_memory(exchange, local, TW_MEMORY_DEVICE) + offset,
-                                   .from = own_memory(exchange, local, TW_MEMORY_HOST) + offset,
-                                   .bytes = sent * strides.axis[gathered] * shape->element_size,
-                                   .rows = shape->batch * strides.batch / pitch,
-                                   .pitch = pitch * shape->element_size};
-        TW_TRY(device->ops->copy(device, &copy, tw_exchange_stream(exchange, local, caller)));
+        const tw_delivery delivery = {.offset = sender_offset(shape, split, sender),
+                                      .bytes = sent * strides.axis[gathered] * shape->element_size,
+                                      .rows = shape->batch * strides.batch / pitch,
+                                      .pitch = pitch * shape->element_size};
+        TW_TRY(tw_channel_collect(&exchange->channel, local, sender, delivery, caller));
     }
     return TW_OK;
 }
 
 tw_status tw_exchange_begin(const tw_exchange *exchange, int split, tw_stream caller)
 {
-    tw_team *team = exchange->team;
-    /* Nobody can count a graph's replays. */
-    if (team->order.ring && team->lanes[0]->ops->stream_capture(team->lanes[0], caller))
-        team->order.ring = NULL;
-    TW_TRY(tw_team_enter(team, exchange->name << 2 | (uint64_t)(1 + split)));
-    TW_TRY(tw_handshake_enqueue(&exchange->handshake, TW_HANDSHAKE_CLAIM, caller));
-    return tw_lanes_fork(&exchange->lanes, caller);
+    return tw_channel_begin(&exchange->channel, split, caller);
 }
 
 tw_status tw_exchange_turn(const tw_exchange *exchange, int split, tw_stream caller)
 {
-    TW_TRY(tw_lanes_join(&exchange->lanes, caller));
-    TW_TRY(tw_handshake_enqueue(&exchange->handshake, TW_HANDSHAKE_READY, caller));
-    TW_TRY(tw_lanes_fork(&exchange->lanes, caller));
+    TW_TRY(tw_channel_turn(&exchange->channel, caller));
     for (int local = 0; local < exchange->team->local_count; local++)
-        TW_TRY(unstage(exchange, local, split, caller));
+        TW_TRY(collect(exchange, local, split, caller));
     return TW_OK;
 }
 
 tw_status tw_exchange_end(const tw_exchange *exchange, tw_stream caller)
 {
-    TW_TRY(tw_lanes_join(&exchange->lanes, caller));
-    return tw_handshake_enqueue(&exchange->handshake, TW_HANDSHAKE_DRAIN, caller);
+    return tw_channel_end(&exchange->channel, caller);
 }

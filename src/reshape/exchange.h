@@ -5,8 +5,7 @@
  * window holds its rank's slab with the strides of the longest slab, so only the address of an
  * index on the split axis depends on the owner. One window serves both directions.
  *
- * A run is begin, the senders' work, turn, the receivers' work, end, with each rank's work on its
- * lane's stream. Runs must follow one another. */
+ * A run takes the steps of a channel's; see channel.h. */
 #ifndef TW_RESHAPE_EXCHANGE_H
 #define TW_RESHAPE_EXCHANGE_H
 

@@ -101,6 +101,20 @@ tw_status tw_copy(tw_device *device, void *to, const void *from, int64_t bytes, 
     return device->ops->copy(device, &(tw_copy_desc){to, from, bytes, 1, bytes}, stream);
 }
 
+tw_status tw_check_buffer(tw_device *device, const char *role, const void *buffer,
+                          int64_t alignment)
+{
+    if (!buffer)
+        return tw_fail(TW_ERR_ARGUMENT, "the %s buffer is NULL", role);
+    if ((uintptr_t)buffer % (uintptr_t)alignment != 0)
+        return tw_fail(TW_ERR_ARGUMENT, "the %s buffer is not aligned to %d bytes", role,
+                       (int)alignment);
+    const tw_status status = device->ops->check_address(device, buffer);
+    if (status != TW_OK)
+        return tw_fail(status, "the %s buffer is on the wrong device: %s", role, tw_last_error());
+    return TW_OK;
+}
+
 tw_status tw_upload(tw_device *device, const void *data, int64_t bytes, void **memory)
 {
     void *copy = NULL;

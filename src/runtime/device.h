@@ -121,6 +121,10 @@ static inline bool tw_device_is_gpu(const tw_device *device)
     return device->gpu.multiprocessors > 0;
 }
 
+/* Checks a user's buffer, which an error calls "the `role` buffer". */
+tw_status tw_check_buffer(tw_device *device, const char *role, const void *buffer,
+                          int64_t alignment);
+
 /* Allocates device memory that holds a copy of `data`, and waits for it. */
 tw_status tw_upload(tw_device *device, const void *data, int64_t bytes, void **memory);
 

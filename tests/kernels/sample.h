@@ -1,4 +1,6 @@
-/* Constants of the kind that src/fft/gpu/source.c defines. */
+/* Constants of the kind that src/reshape/mover.c and src/fft/gpu/source.c define. */
+#define TW_WORD float
+#define TW_ADDS 1
 #define TW_REAL float
 #define TW_INDEX unsigned
 #define TW_THREADS 64
