@@ -10,6 +10,7 @@ typedef struct command {
     const char *summary;  /* one line */
     const char *details;  /* the rest of its --help */
     const char *options;  /* those that it accepts, by their letters in options.c */
+    int most_ranks;       /* for --ranks */
     int operands;         /* how many it takes */
     bool wraps_command;   /* any more words follow the operands, and none is an option of ours */
     int (*main)(int argc, char **argv); /* takes the whole command line; returns the exit code */

@@ -80,6 +80,7 @@ const command fft_command = {
         "                  'tilewave run'); process p takes GPU p modulo their number\n"
         "  --device KIND   auto (the default: a GPU if there is one), cpu or cuda\n",
     .options = "irond",
+    .most_ranks = TW_MAX_RANKS,
     .operands = 2,
     .main = fft_main,
 };

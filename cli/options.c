@@ -37,23 +37,23 @@ static bool parse_device(const char *text, tw_device_kind *device)
     return fail("--device is auto, cpu or cuda, not '%s'", text);
 }
 
-static bool parse_ranks(const char *text, int *ranks)
+static bool parse_ranks(const char *text, int most, int *ranks)
 {
     char *end;
     const long number = strtol(text, &end, 10);
-    if (*end || number < 1 || number > TW_MAX_RANKS)
-        return fail("the number of ranks is from 1 to %d, not '%s'", TW_MAX_RANKS, text);
+    if (*end || number < 1 || number > most)
+        return fail("the number of ranks is from 1 to %d, not '%s'", most, text);
     *ranks = (int)number;
     return true;
 }
 
-static bool apply(int letter, options *out)
+static bool apply(const command *self, int letter, options *out)
 {
     out->inverse |= letter == 'i';
     out->real |= letter == 'r';
     out->odd |= letter == 'o';
     if (letter == 'n')
-        return parse_ranks(optarg, &out->ranks);
+        return parse_ranks(optarg, self->most_ranks, &out->ranks);
     return letter != 'd' || parse_device(optarg, &out->device);
 }
 
@@ -85,7 +85,7 @@ bool options_parse(const command *self, int argc, char **argv, options *out)
                 return fail("%s has no option %s", self->name, argv[optind - 1]);
             return fail("%s has no option -%c", self->name, letter == '?' ? optopt : letter);
         }
-        if (!apply(letter, out))
+        if (!apply(self, letter, out))
             return false;
     }
     const int operands = argc - optind;

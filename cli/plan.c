@@ -43,9 +43,10 @@ const command plan_command = {
         "PROBLEM is one string, such as \"r2c f32 512x512x512\": a kind (c2c, r2c or c2r), a\n"
         "type (f32 or f64), one to three lengths, and any of batch=N, ranks=N, threads=N,\n"
         "place=in|out, layout=slab and, for c2c, direction=forward|inverse.\n\n"
-        "  -n, --ranks N   explain rank 0 of N (default 1)\n"
+        "  -n, --ranks N   explain rank 0 of N, and size them all (default 1)\n"
         "  --device KIND   auto (the default: a GPU if there is one), cpu or cuda\n",
     .options = "nd",
+    .most_ranks = TW_FFT_MAX_PREVIEW_RANKS,
     .operands = 1,
     .main = plan_main,
 };

@@ -32,6 +32,7 @@ const command run_command = {
                "others are ended, and the exit status is that of the first to fail.\n\n"
                "  -n, --ranks N   the number of processes\n",
     .options = "n",
+    .most_ranks = TW_MAX_RANKS,
     .operands = 1,
     .wraps_command = true,
     .main = run_main,

@@ -16,6 +16,9 @@
 /* The most points in one plan, batch included. */
 #define TW_FFT_MAX_POINTS ((int64_t)1 << 48)
 
+/* The most ranks that tw_fft_preview explains. */
+#define TW_FFT_MAX_PREVIEW_RANKS (1 << 20)
+
 typedef struct tw_fft tw_fft;
 
 typedef enum tw_fft_kind {
@@ -93,8 +96,8 @@ TW_API tw_status tw_fft_forward_all(tw_fft *fft, void *const from[], void *const
 TW_API tw_status tw_fft_inverse_all(tw_fft *fft, void *const from[], void *const to[],
                                     tw_stream stream);
 
-/* Explains the plan of this process's first rank: passes, kernels, bytes moved and scratch. The
- * caller releases the text with free(). */
+/* Explains the plan of this process's first rank: passes, kernels, bytes moved and scratch; and
+ * every rank's memory, messages and bytes sent. The caller releases the text with free(). */
 TW_API tw_status tw_fft_describe(const tw_fft *fft, char **text);
 
 /* Explains what rank 0 of `ranks` would do on desc->device, without compiling or allocating

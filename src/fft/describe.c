@@ -84,6 +84,40 @@ static void describe_box(FILE *out, const char *side, tw_box box, int ndim, int6
             tw_format_size(bytes).text);
 }
 
+static tw_status describe_ranks(FILE *out, const tw_target *target, const tw_problem *problem,
+                                int first, int end)
+{
+    tw_program program;
+    const tw_status status =
+        tw_program_create(problem, target->device, target->threads, first, &program);
+    const int64_t scratch = tw_program_footprint(&program, problem);
+    tw_program_destroy(&program);
+    const tw_fft_part part = tw_problem_part(problem, first);
+    const int64_t arrays = part.input_bytes + (problem->in_place ? 0 : part.output_bytes);
+    fprintf(out, end > first + 1 ? "ranks %d to %d, each:" : "rank %d:", first, end - 1);
+    fprintf(out, " %s of memory (arrays %s, scratch %s)\n", tw_format_size(arrays + scratch).text,
+            tw_format_size(arrays).text, tw_format_size(scratch).text);
+    const tw_exchange_shape shape = tw_problem_exchange(problem);
+    for (int inverse = 0; inverse < 2 && tw_problem_exchanges(problem); inverse++) {
+        const tw_traffic sent = tw_exchange_traffic(&shape, !inverse, first);
+        fprintf(out, "  %s: sends %s in %d message%s\n", inverse ? "inverse" : "forward",
+                tw_format_size(sent.bytes).text, sent.messages, sent.messages == 1 ? "" : "s");
+    }
+    return status;
+}
+
+/* Ranks with parts of one size are described together. */
+static tw_status describe_team(FILE *out, const tw_target *target, const tw_problem *problem)
+{
+    for (int first = 0, end = 1; end <= problem->ranks; end++) {
+        if (end == problem->ranks || tw_problem_part_is_new(problem, end)) {
+            TW_TRY(describe_ranks(out, target, problem, first, end));
+            first = end;
+        }
+    }
+    return TW_OK;
+}
+
 tw_status tw_program_describe(const tw_program *program, const tw_problem *problem,
                               const tw_team *team, char **text)
 {
@@ -105,10 +139,12 @@ tw_status tw_program_describe(const tw_program *program, const tw_problem *probl
             tw_format_size(all - tw_program_memory(program) - program->table_bytes).text,
             tw_format_size(program->work_bytes).text, tw_format_size(program->scratch_bytes).text,
             tw_format_size(program->table_bytes).text);
-    if (fclose(out) != 0) {
+    tw_status status = problem->ranks > 1 ? describe_team(out, &program->target, problem) : TW_OK;
+    if (fclose(out) != 0)
+        status = tw_fail_memory();
+    if (status == TW_OK)
+        *text = written;
+    else
         free(written);
-        return tw_fail_memory();
-    }
-    *text = written;
-    return TW_OK;
+    return status;
 }

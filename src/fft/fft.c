@@ -65,22 +65,11 @@ static tw_status check_room(tw_fft *fft)
     return tw_team_agree(team, tw_host_check_room(total), NULL);
 }
 
-/* Whether a rank needs kernels that the rank before it does not. */
-static bool has_new_kernels(const tw_problem *problem, int rank)
-{
-    if (rank == 0)
-        return true;
-    const tw_fft_part mine = tw_problem_part(problem, rank);
-    const tw_fft_part before = tw_problem_part(problem, rank - 1);
-    return mine.input_distance != before.input_distance ||
-           mine.output_distance != before.output_distance;
-}
-
 /* The pioneers load first, so that the other ranks find their kernels in the cache. */
 static tw_status load_programs(tw_fft *fft, bool pioneers)
 {
     for (int local = 0; local < fft->team->local_count; local++) {
-        if (has_new_kernels(&fft->problem, fft->team->rank + local) == pioneers)
+        if (tw_problem_part_is_new(&fft->problem, fft->team->rank + local) == pioneers)
             TW_TRY(tw_program_load(&fft->programs[local]));
     }
     return TW_OK;
@@ -170,8 +159,9 @@ tw_status tw_fft_preview(const tw_fft_desc *desc, int ranks, char **text)
 {
     TW_REQUIRE(desc);
     TW_REQUIRE(text);
-    if (ranks < 1)
-        return tw_fail(TW_ERR_ARGUMENT, "a team has at least one rank, not %d", ranks);
+    if (ranks < 1 || ranks > TW_FFT_MAX_PREVIEW_RANKS)
+        return tw_fail(TW_ERR_ARGUMENT, "a preview has 1 to %d ranks, not %d",
+                       TW_FFT_MAX_PREVIEW_RANKS, ranks);
     tw_problem problem;
     TW_TRY(tw_problem_make(desc, ranks, &problem));
     tw_program program;

@@ -96,6 +96,16 @@ tw_fft_part tw_problem_part(const tw_problem *problem, int rank)
     return part;
 }
 
+bool tw_problem_part_is_new(const tw_problem *problem, int rank)
+{
+    if (rank == 0)
+        return true;
+    const tw_fft_part mine = tw_problem_part(problem, rank);
+    const tw_fft_part before = tw_problem_part(problem, rank - 1);
+    return mine.input_distance != before.input_distance ||
+           mine.output_distance != before.output_distance;
+}
+
 double tw_problem_scale(const tw_problem *problem, bool inverse)
 {
     const double points = (double)(problem->shape[0] * problem->shape[1] * problem->shape[2]);

@@ -25,6 +25,10 @@ typedef struct {
 tw_problem_name tw_problem_name_of(const tw_problem *problem);
 
 tw_fft_part tw_problem_part(const tw_problem *problem, int rank);
+
+/* Whether a rank's part differs in size from that of the rank before it. If not, their kernels and
+ * scratch are alike too. */
+bool tw_problem_part_is_new(const tw_problem *problem, int rank);
 double tw_problem_scale(const tw_problem *problem, bool inverse);
 
 static inline bool tw_problem_exchanges(const tw_problem *problem)

@@ -56,6 +56,16 @@ int64_t tw_exchange_table_bytes(const tw_exchange_shape *shape)
     return (shape->length[0] + shape->length[1]) * (int64_t)sizeof(char *);
 }
 
+tw_traffic tw_exchange_traffic(const tw_exchange_shape *shape, int split, int sender)
+{
+    const int64_t held = slab(shape, 1 - split, sender).count,
+                  kept = slab(shape, split, sender).count;
+    const int receivers = (int)tw_min(shape->length[split], shape->ranks) - (kept > 0);
+    return (tw_traffic){held > 0 ? receivers : 0, shape->batch * held *
+                                                      (shape->length[split] - kept) * shape->inner *
+                                                      shape->element_size};
+}
+
 /* Where a sender's points start in every window, in bytes. */
 static int64_t sender_offset(const tw_exchange_shape *shape, int split, int sender)
 {

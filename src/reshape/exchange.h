@@ -25,6 +25,14 @@ typedef struct {
 tw_window_strides tw_exchange_strides(const tw_exchange_shape *shape, int split);
 int64_t tw_exchange_window_bytes(const tw_exchange_shape *shape, int rank);
 
+/* What a rank sends to the others in one run. */
+typedef struct {
+    int messages;
+    int64_t bytes;
+} tw_traffic;
+
+tw_traffic tw_exchange_traffic(const tw_exchange_shape *shape, int split, int sender);
+
 /* The device memory of a rank's two tables. */
 int64_t tw_exchange_table_bytes(const tw_exchange_shape *shape);
 

@@ -70,6 +70,22 @@ def test_plan_explains(device):
         assert topic in text
 
 
+def test_plan_sizes_a_job_of_many_ranks():
+    """Each rank has 2 planes of 8192 by 1024 complex floats, and keeps 1/4096 of them."""
+    text = plan("c2c f32 8192x8192x1024", "--ranks", 4096, "--device=cpu")
+    assert "ranks 0 to 4095, each:" in text
+    assert "arrays 128 MiB" in text
+    assert "forward: sends 128 MiB in 4095 messages" in text
+
+
+def test_plan_groups_uneven_ranks():
+    """X is cut 2, 1, 1, 1 and Y is cut 1, 1, 0, 0; a row is 64 bytes."""
+    text = plan("c2c f32 5x2x8", "--ranks", 4, "--device=cpu")
+    assert re.findall(r"^(ranks? [\d to]+)[:,]", text, re.M) == ["rank 0", "rank 1", "ranks 2 to 3"]
+    sent = [tuple(map(int, pair)) for pair in re.findall(r"sends (\d+) \w+ in (\d+)", text)]
+    assert sent == [(128, 1), (192, 3), (64, 1), (256, 3), (128, 2), (0, 0)]
+
+
 def test_plan_spellings_agree():
     full = "fft c2c f64 64x64 batch=1 ranks=2 place=in layout=slab direction=forward"
     assert plan(full) == plan("c2c f64 64x64", "--ranks", 2)
