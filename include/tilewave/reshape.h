@@ -15,7 +15,7 @@ typedef struct tw_box {
     int64_t stride[TW_MAX_NDIM];
 } tw_box;
 
-/* The number of points in a box, without any padding. */
+/* The number of points in a box, without any padding. It counts all TW_MAX_NDIM axes. */
 TW_API int64_t tw_box_points(tw_box box);
 
 /* One rank's dense, row-major box, when axis d is cut into parts[d] nearly equal runs and the ranks

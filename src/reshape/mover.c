@@ -8,8 +8,9 @@
 /* The bytes of a CPU's tile that is copied by rows. */
 enum { CPU_TILE = 64 << 10 };
 
-/* The shorter side of a tile that is worth transposing. */
-enum { LEAST_TRANSPOSED = 4 };
+/* The words of a tile that is worth finding, and the shorter side of one that is worth transposing.
+ */
+enum { LEAST_TILE = 64, LEAST_TRANSPOSED = 4 };
 
 typedef struct {
     int64_t extent, from, to;
@@ -75,22 +76,32 @@ static void choose_tile(const tw_mover_desc *desc, tw_move_block *block)
     }
 }
 
-/* A tile's columns follow the destination's innermost axis, and its rows the source's if that is
- * another. */
+/* A tile's columns follow the destination's innermost axis. Its rows follow the source's if that is
+ * another, or else the next axis that is long enough. */
+static int choose_rows(const axis *axes, int count, bool *transposed)
+{
+    int inner = 0, rows = 1;
+    for (int i = 1; i < count; i++) {
+        inner = axes[i].from < axes[inner].from ? i : inner;
+        if (axes[0].extent * axes[rows].extent < LEAST_TILE && axes[i].extent > axes[rows].extent)
+            rows = i;
+    }
+    *transposed = inner > 0 && tw_min(axes[0].extent, axes[inner].extent) >= LEAST_TRANSPOSED &&
+                  axes[0].extent * axes[inner].extent >= LEAST_TILE;
+    return *transposed ? inner : rows;
+}
+
 static tw_move_block block_of(const tw_mover_desc *desc, const tw_move *move)
 {
     axis axes[TW_BLOCK_AXES];
     const int count = list_axes(desc, move, axes);
-    int inner = 0;
-    for (int i = 1; i < count; i++)
-        inner = axes[i].from < axes[inner].from ? i : inner;
     tw_move_block block = {
         .from = {.base = move->from.base, .offset = move->from.offset * desc->element_size},
-        .to = {.base = move->to.base, .offset = move->to.offset * desc->element_size},
-        .transposed = inner > 0 && tw_min(axes[0].extent, axes[inner].extent) >= LEAST_TRANSPOSED};
-    if (block.transposed) {
-        const axis rows = axes[inner];
-        axes[inner] = axes[1];
+        .to = {.base = move->to.base, .offset = move->to.offset * desc->element_size}};
+    if (count > 1) {
+        const int chosen = choose_rows(axes, count, &block.transposed);
+        const axis rows = axes[chosen];
+        axes[chosen] = axes[1];
         axes[1] = rows;
     }
     for (int i = 0; i < TW_BLOCK_AXES; i++) {

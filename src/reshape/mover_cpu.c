@@ -26,12 +26,12 @@ TW_FN void move_words(const tw_move_tile *tile, tw_move_op op, size_t size)
         for (int column = 0; column < width; column++) {
             if (op == TW_MOVE_STORE)
                 memcpy(word, source, size);
-            else if (op == TW_MOVE_CLEAR)
-                memset(word, 0, size);
             else if (size == sizeof(float))
-                *(float *)word += *(const float *)source;
+                *(float *)word =
+                    op == TW_MOVE_CLEAR ? -0.0f : *(float *)word + *(const float *)source;
             else
-                *(double *)word += *(const double *)source;
+                *(double *)word =
+                    op == TW_MOVE_CLEAR ? -0.0 : *(double *)word + *(const double *)source;
             source += from.stride[TW_COLUMNS];
             word += to.stride[TW_COLUMNS];
         }

@@ -14,28 +14,42 @@ static bool is_nested(const tw_box *inner, const char *inner_buffer, const tw_bo
     return inner_buffer == outer_buffer + tw_box_offset(outer, inner->lower) * element_size;
 }
 
-static tw_status check_buffers(const tw_reshape *reshape, int local, const char *from,
+static bool overlap(const char *a, int64_t a_bytes, const char *b, int64_t b_bytes)
+{
+    return a_bytes > 0 && b_bytes > 0 && (uintptr_t)a < (uintptr_t)b + (uintptr_t)b_bytes &&
+           (uintptr_t)b < (uintptr_t)a + (uintptr_t)a_bytes;
+}
+
+static bool is_in_place(const tw_reshape *reshape, int rank, const char *from, const char *to)
+{
+    const tw_box *source = &reshape->from.boxes[rank], *destination = &reshape->to.boxes[rank];
+    const int64_t size = reshape->array.element_size;
+    return reshape->allows_in_place &&
+           (reshape->sum ? is_nested(destination, to, source, from, size)
+                         : is_nested(source, from, destination, to, size));
+}
+
+static tw_status check_buffers(const tw_reshape *reshape, int local, void *const from[],
                                const char *to)
 {
-    const int rank = reshape->team->rank + local;
+    const int first = reshape->team->rank;
     const tw_mover_desc *desc = &reshape->locals[local].sends.desc;
     const int64_t alignment = desc->adds || tw_device_is_gpu(desc->device) ? desc->word_size : 1;
-    const uintptr_t from_bytes = (uintptr_t)reshape->from.bytes[rank],
-                    to_bytes = (uintptr_t)reshape->to.bytes[rank];
-    if (from_bytes > 0)
-        TW_TRY(tw_check_buffer(desc->device, "source", from, alignment));
+    const int64_t *from_bytes = &reshape->from.bytes[first],
+                  to_bytes = reshape->to.bytes[first + local];
+    if (from_bytes[local] > 0)
+        TW_TRY(tw_check_buffer(desc->device, "source", from[local], alignment));
     if (to_bytes > 0)
         TW_TRY(tw_check_buffer(desc->device, "destination", to, alignment));
-    if (!from_bytes || !to_bytes || (uintptr_t)from >= (uintptr_t)to + to_bytes ||
-        (uintptr_t)to >= (uintptr_t)from + from_bytes)
-        return TW_OK;
-    const tw_box *source = &reshape->from.boxes[rank], *destination = &reshape->to.boxes[rank];
-    const bool nested = reshape->sum ? is_nested(destination, to, source, from, desc->element_size)
-                                     : is_nested(source, from, destination, to, desc->element_size);
-    return nested && reshape->allows_in_place
-               ? TW_OK
-               : tw_fail(TW_ERR_ARGUMENT,
-                         "the buffers overlap, but not as ghost cells in place do");
+    for (int other = 0; other < reshape->team->local_count; other++) {
+        if (overlap(from[other], from_bytes[other], to, to_bytes) &&
+            (other != local || !is_in_place(reshape, first + local, from[local], to)))
+            return tw_fail(
+                TW_ERR_ARGUMENT,
+                "the destination overlaps rank %d's source, and not as ghost cells in place do",
+                first + other);
+    }
+    return TW_OK;
 }
 
 static tw_status receive(const tw_reshape *reshape, int local, void *const from[], void *to,
@@ -63,7 +77,7 @@ static tw_status enqueue(tw_reshape *reshape, void *const from[], void *const to
         return tw_fail(TW_ERR_ARGUMENT, "this process holds %d ranks: use tw_reshape_run_all",
                        count);
     for (int local = 0; local < count; local++) {
-        const tw_status status = check_buffers(reshape, local, from[local], to[local]);
+        const tw_status status = check_buffers(reshape, local, from, to[local]);
         if (status != TW_OK && count > 1)
             tw_set_error("%s (entry %d of the list)", tw_last_error(), local);
         TW_TRY(status);

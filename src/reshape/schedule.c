@@ -13,7 +13,8 @@ typedef struct {
     int64_t offset; /* in elements, from the sender's first */
 } parcel;
 
-/* Steps through the parcels between two ranks. `next` starts as zeros. */
+/* Steps through the parcels between two ranks. `next` starts as zeros, and ends past the receiver's
+ * pieces. */
 static bool next_parcel(const tw_reshape *reshape, int sender, int receiver, parcel *next)
 {
     const tw_layout *from = &reshape->from, *to = &reshape->to;
@@ -111,26 +112,26 @@ static tw_status add_to_sum(tw_mover *mover, running_sum *sum, const tw_piece *p
     return tw_mover_add(mover, move);
 }
 
-/* The receiver's own parcels come first, and then those of the ranks after it. */
-static tw_status schedule_piece(tw_reshape *reshape, int local, const tw_piece *piece)
+/* The receiver's own parcels come first, and then those of the ranks after it. `pending` holds each
+ * sender's next parcel. */
+static tw_status schedule_piece(tw_reshape *reshape, int local, const tw_piece *piece,
+                                parcel *pending)
 {
     const tw_team *team = reshape->team;
     tw_reshape_rank *own = &reshape->locals[local];
     running_sum sum = {0};
     for (int i = 0; i < team->size; i++) {
         const int sender = (piece->rank + i) % team->size;
-        for (parcel each = {0};
-             next_parcel(reshape, sender, piece->rank, &each) && each.to <= piece;) {
-            if (each.to != piece)
-                continue;
+        for (parcel *each = &pending[sender]; each->to == piece;
+             next_parcel(reshape, sender, piece->rank, each)) {
             tw_move move = {
-                .region = each.region, .to = in_buffer(piece, &each.region), .source = local};
+                .region = each->region, .to = in_buffer(piece, &each->region), .source = local};
             if (share_a_lane(team, sender, piece->rank)) {
-                move.from = in_buffer(each.from, &each.region);
+                move.from = in_buffer(each->from, &each->region);
                 move.source = sender - team->rank;
             } else {
                 char *start = tw_channel_window(&reshape->channel, local) + own->deliveries[sender];
-                move.from = (tw_move_place){start, each.offset, each.region.stride};
+                move.from = (tw_move_place){start, each->offset, each->region.stride};
             }
             TW_TRY(reshape->sum ? add_to_sum(&own->receives, &sum, piece, &move)
                                 : tw_mover_add(&own->receives, &move));
@@ -142,7 +143,10 @@ static tw_status schedule_piece(tw_reshape *reshape, int local, const tw_piece *
 tw_status tw_reshape_schedule(tw_reshape *reshape, int local, const int64_t *starts)
 {
     const int *first_pieces = &reshape->to.first_pieces[reshape->team->rank + local];
+    parcel pending[TW_MAX_RANKS] = {{0}};
+    for (int sender = 0; sender < reshape->team->size; sender++)
+        next_parcel(reshape, sender, reshape->team->rank + local, &pending[sender]);
     for (int i = first_pieces[0]; i < first_pieces[1]; i++)
-        TW_TRY(schedule_piece(reshape, local, &reshape->to.pieces[i]));
+        TW_TRY(schedule_piece(reshape, local, &reshape->to.pieces[i], pending));
     return schedule_sends(reshape, local, starts);
 }

@@ -1,56 +1,78 @@
 /* The usual ways to share an array among ranks: slabs, pencils and bricks. */
+#include <string.h>
+
+#include "core/size.h"
 #include "core/status.h"
 #include "reshape/box.h"
 
-static int largest_prime_factor(int n)
+/* A search for the parts whose largest box has the shortest edges, and then the fewest points. Any
+ * choice that leaves no rank empty comes first. */
+typedef struct {
+    int ndim;
+    const int64_t *shape;
+    const int *given;
+    int parts[TW_MAX_NDIM], best[TW_MAX_NDIM];
+    int64_t edges, points; /* of the best */
+} search;
+
+static void consider(search *self)
 {
-    for (int p = 2; p <= n / p; p++) {
-        while (n > p && n % p == 0)
-            n /= p;
+    int64_t edges = 0, points = 1;
+    for (int d = 0; d < self->ndim; d++) {
+        const int64_t length = tw_ceil_div(self->shape[d], self->parts[d]);
+        edges += length + (self->parts[d] > self->shape[d] ? TW_RESHAPE_MAX_BYTES : 0);
+        points *= length;
     }
-    return n;
+    if (edges < self->edges || (edges == self->edges && points < self->points)) {
+        memcpy(self->best, self->parts, sizeof self->best);
+        self->edges = edges;
+        self->points = points;
+    }
 }
 
-/* Each prime factor of the spare ranks, the largest first, cuts the free axis with the longest
- * runs. */
-static tw_status choose_parts(int ndim, const int64_t *shape, const int *given, int ranks,
-                              int *parts)
+static void share_out(search *self, int d, int ranks);
+
+static void try_parts(search *self, int d, int parts, int ranks)
 {
-    int spare = ranks;
-    for (int d = 0; d < ndim; d++) {
-        parts[d] = given[d] ? given[d] : 1;
-        if (parts[d] < 0 || spare % parts[d] != 0)
-            return tw_fail(TW_ERR_ARGUMENT, "%d parts on axis %d do not suit %d ranks", parts[d], d,
-                           ranks);
-        spare /= parts[d];
-    }
-    while (spare > 1) {
-        int longest = -1;
-        for (int d = 0; d < ndim; d++) {
-            if (!given[d] && (longest < 0 || shape[d] / parts[d] > shape[longest] / parts[longest]))
-                longest = d;
+    self->parts[d] = parts;
+    if (parts > 0 && ranks % parts == 0)
+        share_out(self, d + 1, ranks / parts);
+}
+
+/* Tries every way to share `ranks` among the axes from `d` on. */
+static void share_out(search *self, int d, int ranks)
+{
+    if (d == self->ndim) {
+        if (ranks == 1)
+            consider(self);
+    } else if (self->given && self->given[d]) {
+        try_parts(self, d, self->given[d], ranks);
+    } else if (d == self->ndim - 1) {
+        try_parts(self, d, ranks, ranks);
+    } else {
+        for (int few = 1; few <= ranks / few; few++) {
+            if (ranks % few == 0) {
+                try_parts(self, d, ranks / few, ranks);
+                try_parts(self, d, few, ranks);
+            }
         }
-        if (longest < 0)
-            return tw_fail(TW_ERR_ARGUMENT, "the parts multiply to %d, not to %d ranks",
-                           ranks / spare, ranks);
-        const int factor = largest_prime_factor(spare);
-        parts[longest] *= factor;
-        spare /= factor;
     }
-    return TW_OK;
 }
 
 tw_status tw_box_split(int ndim, const int64_t shape[], const int parts[], int ranks, int rank,
                        tw_box *box)
 {
-    static const int all_free[TW_MAX_NDIM] = {0};
     TW_REQUIRE(shape);
     TW_REQUIRE(box);
     TW_TRY(tw_check_shape(ndim, shape));
     if (rank < 0 || rank >= ranks)
         return tw_fail(TW_ERR_ARGUMENT, "there is no rank %d among %d", rank, ranks);
-    int chosen[TW_MAX_NDIM] = {1, 1, 1, 1};
-    TW_TRY(choose_parts(ndim, shape, parts ? parts : all_free, ranks, chosen));
+    search found = {
+        .ndim = ndim, .shape = shape, .given = parts, .parts = {1, 1, 1, 1}, .edges = INT64_MAX};
+    share_out(&found, 0, ranks);
+    if (found.edges == INT64_MAX)
+        return tw_fail(TW_ERR_ARGUMENT, "the parts cannot multiply to %d ranks", ranks);
+    const int *chosen = found.best;
     tw_box own = {.lower = {0}};
     for (int d = TW_MAX_NDIM - 1; d >= 0; rank /= chosen[d--]) {
         const tw_slab run = tw_slab_of(d < ndim ? shape[d] : 1, chosen[d], rank % chosen[d]);

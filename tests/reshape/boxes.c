@@ -10,7 +10,8 @@ TEST(splits_give_slabs_pencils_and_bricks, .on = ON_CPU)
     } splits[] = {
         {{0, 1, 1}, 4, 2, {{6, 0, 0, 0}, {8, 12, 7, 1}, {84, 7, 1, 1}}},
         {{0, 0, 1}, 6, 4, {{5, 4, 0, 0}, {10, 8, 7, 1}, {28, 7, 1, 1}}},
-        {{0, 0, 0}, 8, 7, {{5, 6, 4, 0}, {10, 12, 7, 1}, {18, 3, 1, 1}}},
+        {{0, 0, 0}, 12, 11, {{5, 8, 4, 0}, {10, 12, 7, 1}, {12, 3, 1, 1}}},
+        {{0, 0, 1}, 120, 119, {{9, 11, 0, 0}, {10, 12, 7, 1}, {7, 7, 1, 1}}},
         {{1, 1, 0}, 9, 8, {{0, 0, 7, 0}, {10, 12, 7, 1}, {12, 1, 1, 1}}},
     };
     tw_box box;
@@ -18,7 +19,7 @@ TEST(splits_give_slabs_pencils_and_bricks, .on = ON_CPU)
         assert_ok(tw_box_split(3, shape, splits[i].parts, splits[i].ranks, splits[i].rank, &box));
         assert_memory_equal(&box, &splits[i].box, sizeof box);
     }
-    assert_fails(tw_box_split(3, shape, (int[]){4, 0, 1}, 6, 0, &box), TW_ERR_ARGUMENT, "4 parts");
+    assert_fails(tw_box_split(3, shape, (int[]){4, 0, 1}, 6, 0, &box), TW_ERR_ARGUMENT, "multiply");
     assert_fails(tw_box_split(3, shape, (int[]){2, 1, 1}, 6, 0, &box), TW_ERR_ARGUMENT, "multiply");
     assert_fails(tw_box_split(3, shape, NULL, 6, 6, &box), TW_ERR_ARGUMENT, "no rank 6");
 }
@@ -107,6 +108,9 @@ TEST(a_sum_starts_with_the_receiver_on_every_route, .parts = 3)
         to[r] = (float *)from[r] + 1;
     }
     assert_fails(tw_reshape_run_all(reshape, from, from, NULL), TW_ERR_ARGUMENT, "overlap");
+    if (part == 0)
+        assert_fails(tw_reshape_run_all(reshape, from, (void *[]){to[0], to[1], from[0]}, NULL),
+                     TW_ERR_ARGUMENT, "overlaps rank 0");
     assert_ok(tw_reshape_run_all(reshape, from, to, NULL));
     assert_ok(tw_stream_sync(test_device(0), NULL));
     for (int r = 0; r < 3; r++) {

@@ -132,12 +132,13 @@ static void make_element(problem *p, char *element, char *total)
     const int64_t step = p->desc.sum ? tw_real_size(p->desc.type) : 1;
     for (int64_t at = 0; at < p->desc.element_size; at += step) {
         const int value = below(p, 100);
+        const float number = -(float)value; /* -0 too */
         if (!p->desc.sum)
             total[at] = element[at] = (char)value;
         else if (p->desc.type == TW_F32)
-            *(float *)(total + at) += *(float *)(element + at) = (float)value;
+            *(float *)(total + at) += *(float *)(element + at) = number;
         else
-            *(double *)(total + at) += *(double *)(element + at) = value;
+            *(double *)(total + at) += *(double *)(element + at) = number;
     }
 }
 
@@ -185,6 +186,10 @@ static void run_and_check(problem *p, tw_reshape *reshape, const char *devices)
     for (int d = 0; d < p->desc.ndim; d++)
         points *= p->desc.shape[d];
     char *whole = host_array(points, (size_t)p->desc.element_size);
+    for (int64_t at = 0; p->desc.sum && at < points * p->desc.element_size;
+         at += tw_real_size(p->desc.type))
+        memcpy(whole + at, p->desc.type == TW_F32 ? (void *)&(float){-0.0f} : &(double){-0.0},
+               (size_t)tw_real_size(p->desc.type));
     side from[MOST_RANKS] = {{0}}, to[MOST_RANKS] = {{0}};
     for (int r = 0; r < p->ranks; r++) {
         open_sides(p, r, &from[r], &to[r]);

@@ -11,6 +11,7 @@ enum { TW_BLOCK_AXES = 5, TW_ROWS = 3, TW_COLUMNS = 4 };
 /* On a GPU, a tile has at most this many words, and one that is transposed is square. */
 enum { TW_MOVE_THREADS = 256, TW_MOVE_SIDE = 32, TW_MOVE_WORDS = TW_MOVE_SIDE * TW_MOVE_SIDE };
 
+/* Clearing stores -0, the one number that changes nothing in a sum. */
 typedef enum { TW_MOVE_STORE, TW_MOVE_ADD, TW_MOVE_CLEAR } tw_move_op;
 
 typedef struct {

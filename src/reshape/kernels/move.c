@@ -54,6 +54,8 @@ TW_KERNEL(tw_move, TW_MOVE_THREADS, 4, tw_move_args)
 #if TW_ADDS
         if (args.op == TW_MOVE_ADD)
             words[i] += *word;
+        else if (args.op == TW_MOVE_CLEAR)
+            words[i] = (TW_WORD)-0.0;
 #endif
         *word = words[i];
     }
