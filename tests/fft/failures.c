@@ -87,8 +87,11 @@ TEST(a_rank_stops, .processes = PROCESSES)
     /* Once it is woken, the victim too learns that the team gave up on it. */
     run_without_victim(&j, "TILEWAVE_TIMEOUT");
     finish(&j);
+    /* The leak checker would stop the process at exit, and hang when a SIGCONT undoes that. */
+    if (j.fixture.first_rank == VICTIM)
+        _exit(0);
     /* On a loaded machine the victim may be given up before it has even stopped. */
-    while (j.fixture.first_rank != VICTIM && kill(j.pids[VICTIM], SIGCONT) == 0)
+    while (kill(j.pids[VICTIM], SIGCONT) == 0)
         usleep(1000);
 }
 
