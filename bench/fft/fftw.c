@@ -6,11 +6,6 @@
 #include "failure.h"
 #include "fft/fftw_common.h"
 
-typedef struct {
-    const fft_job *job;
-    void *fftw;
-} peer_plan;
-
 static void peer_name(const fft_job *job, char *text, size_t size)
 {
     snprintf(text, size, "%s", job->desc.type == TW_F32 ? fftwf_version : fftw_version);
@@ -45,20 +40,6 @@ static bool peer_create(const fft_job *job, const fft_arrays *arrays, void **pla
         p->fftw =
             make_plan(job, arrays->data[job->source][0], arrays->data[other_side(job->source)][0]);
     return p->fftw || fail("FFTW made no plan");
-}
-
-static bool peer_run(void *plan)
-{
-    const peer_plan *p = plan;
-    FFTW_CALL(p->job, execute, p->fftw);
-    return true;
-}
-
-static void peer_destroy(void *plan)
-{
-    peer_plan *p = plan;
-    FFTW_CALL(p->job, destroy_plan, p->fftw);
-    free(p);
 }
 
 const fft_peer fftw_peer = {

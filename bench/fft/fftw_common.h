@@ -2,6 +2,8 @@
 #ifndef BENCH_FFT_FFTW_COMMON_H
 #define BENCH_FFT_FFTW_COMMON_H
 
+#include <stdlib.h>
+
 #include <fftw3.h>
 
 #include "fft/peer.h"
@@ -26,6 +28,26 @@ static inline bool use_threads(const fft_job *job)
 static inline int exponent_sign(const fft_job *job)
 {
     return job->source == INPUT ? FFTW_FORWARD : FFTW_BACKWARD;
+}
+
+/* What a peer's plan starts with. It comes from malloc. */
+typedef struct {
+    const fft_job *job;
+    void *fftw;
+} peer_plan;
+
+static inline bool peer_run(void *plan)
+{
+    const peer_plan *p = plan;
+    FFTW_CALL(p->job, execute, p->fftw);
+    return true;
+}
+
+static inline void peer_destroy(void *plan)
+{
+    peer_plan *p = plan;
+    FFTW_CALL(p->job, destroy_plan, p->fftw);
+    free(p);
 }
 
 #endif

@@ -12,11 +12,10 @@
 #include "fft/fftw_common.h"
 
 typedef struct {
-    const fft_job *job;
+    peer_plan base;
     const fft_arrays *arrays;
     tw_box boxes[2]; /* FFTW's layout of each side */
-    void *fftw;
-} peer_plan;
+} mpi_plan;
 
 static void peer_name(const fft_job *job, char *text, size_t size)
 {
@@ -87,16 +86,16 @@ static void *make_plan(const fft_job *job, void *from, void *to)
 
 static bool peer_create(const fft_job *job, const fft_arrays *arrays, void **plan)
 {
-    peer_plan *p = *plan = calloc(1, sizeof *p);
+    mpi_plan *p = *plan = calloc(1, sizeof *p);
     if (!p)
         return fail("out of memory");
-    p->job = job;
+    p->base.job = job;
     p->arrays = arrays;
     find_layout(job, p->boxes);
     if (use_threads(job))
-        p->fftw =
+        p->base.fftw =
             make_plan(job, arrays->data[job->source][0], arrays->data[other_side(job->source)][0]);
-    return p->fftw || fail("FFTW-MPI made no plan");
+    return p->base.fftw || fail("FFTW-MPI made no plan");
 }
 
 static int64_t offset(tw_box box, int64_t x, int64_t y, int64_t z)
@@ -116,10 +115,10 @@ static void copy_part(tw_box part, char *to, tw_box to_box, const char *from, tw
                    (size_t)(box_extent(part, 2) * point_bytes));
 }
 
-static bool convert(const peer_plan *p, fft_side side, tw_box from, tw_box to)
+static bool convert(const mpi_plan *p, fft_side side, tw_box from, tw_box to)
 {
-    const tw_box whole = whole_box(p->job, side);
-    const int64_t point_bytes = side_reals(p->job, side) * real_bytes(p->job->desc.type);
+    const tw_box whole = whole_box(p->base.job, side);
+    const int64_t point_bytes = side_reals(p->base.job, side) * real_bytes(p->base.job->desc.type);
     const int64_t words = tw_box_points(whole) * point_bytes / (int64_t)sizeof(uint32_t);
     char *all = words <= INT_MAX ? calloc((size_t)words, sizeof(uint32_t)) : NULL;
     if (!all)
@@ -134,30 +133,16 @@ static bool convert(const peer_plan *p, fft_side side, tw_box from, tw_box to)
 
 static bool peer_adopt_source(void *plan)
 {
-    const peer_plan *p = plan;
-    const fft_side side = p->job->source;
-    return convert(p, side, side_box(&p->job->parts[0], side), p->boxes[side]);
+    const mpi_plan *p = plan;
+    const fft_side side = p->base.job->source;
+    return convert(p, side, side_box(&p->base.job->parts[0], side), p->boxes[side]);
 }
 
 static bool peer_return_result(void *plan)
 {
-    const peer_plan *p = plan;
-    const fft_side side = other_side(p->job->source);
-    return convert(p, side, p->boxes[side], side_box(&p->job->parts[0], side));
-}
-
-static bool peer_run(void *plan)
-{
-    const peer_plan *p = plan;
-    FFTW_CALL(p->job, execute, p->fftw);
-    return true;
-}
-
-static void peer_destroy(void *plan)
-{
-    peer_plan *p = plan;
-    FFTW_CALL(p->job, destroy_plan, p->fftw);
-    free(p);
+    const mpi_plan *p = plan;
+    const fft_side side = other_side(p->base.job->source);
+    return convert(p, side, p->boxes[side], side_box(&p->base.job->parts[0], side));
 }
 
 const fft_peer fftw_mpi_peer = {

@@ -31,8 +31,7 @@ static tw_status check_buffers(const tw_fft *fft, int local, bool inverse, const
     }
     TW_TRY(check_buffer(program, "source", from, from_bytes));
     TW_TRY(check_buffer(program, "destination", to, to_bytes));
-    const uintptr_t a = (uintptr_t)from, b = (uintptr_t)to;
-    if (from_bytes && to_bytes && a < b + (uintptr_t)to_bytes && b < a + (uintptr_t)from_bytes)
+    if (tw_buffers_overlap(from, from_bytes, to, to_bytes))
         return tw_fail(TW_ERR_ARGUMENT, "the buffers overlap, but the plan is out of place");
     return TW_OK;
 }

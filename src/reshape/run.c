@@ -14,12 +14,6 @@ static bool is_nested(const tw_box *inner, const char *inner_buffer, const tw_bo
     return inner_buffer == outer_buffer + tw_box_offset(outer, inner->lower) * element_size;
 }
 
-static bool overlap(const char *a, int64_t a_bytes, const char *b, int64_t b_bytes)
-{
-    return a_bytes > 0 && b_bytes > 0 && (uintptr_t)a < (uintptr_t)b + (uintptr_t)b_bytes &&
-           (uintptr_t)b < (uintptr_t)a + (uintptr_t)a_bytes;
-}
-
 static bool is_in_place(const tw_reshape *reshape, int rank, const char *from, const char *to)
 {
     const tw_box *source = &reshape->from.boxes[rank], *destination = &reshape->to.boxes[rank];
@@ -42,7 +36,7 @@ static tw_status check_buffers(const tw_reshape *reshape, int local, void *const
     if (to_bytes > 0)
         TW_TRY(tw_check_buffer(desc->device, "destination", to, alignment));
     for (int other = 0; other < reshape->team->local_count; other++) {
-        if (overlap(from[other], from_bytes[other], to, to_bytes) &&
+        if (tw_buffers_overlap(from[other], from_bytes[other], to, to_bytes) &&
             (other != local || !is_in_place(reshape, first + local, from[local], to)))
             return tw_fail(
                 TW_ERR_ARGUMENT,

@@ -125,6 +125,13 @@ static inline bool tw_device_is_gpu(const tw_device *device)
 tw_status tw_check_buffer(tw_device *device, const char *role, const void *buffer,
                           int64_t alignment);
 
+static inline bool tw_buffers_overlap(const void *a, int64_t a_bytes, const void *b,
+                                      int64_t b_bytes)
+{
+    return a_bytes > 0 && b_bytes > 0 && (uintptr_t)a < (uintptr_t)b + (uintptr_t)b_bytes &&
+           (uintptr_t)b < (uintptr_t)a + (uintptr_t)a_bytes;
+}
+
 /* Allocates device memory that holds a copy of `data`, and waits for it. */
 tw_status tw_upload(tw_device *device, const void *data, int64_t bytes, void **memory);
 
