@@ -42,6 +42,21 @@ static bool parse_choice(const char *text, const char *yes, const char *no, bool
     return *choice || strcmp(text, no) == 0;
 }
 
+bool problem_parse_layout(const char *text, tw_fft_layout *layout)
+{
+    static const char *const names[] = {[TW_FFT_LAYOUT_AUTO] = "auto",
+                                        [TW_FFT_LAYOUT_SLAB] = "slab",
+                                        [TW_FFT_LAYOUT_PENCIL] = "pencil",
+                                        [TW_FFT_LAYOUT_BRICK] = "brick"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        if (strcmp(text, names[i]) == 0) {
+            *layout = (tw_fft_layout)i;
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Each parser of a word returns NULL, or what the word should have been. */
 
 static const char *parse_kind(const char *word, problem *out)
@@ -98,7 +113,7 @@ static const char *parse_option(const char *word, problem *out)
     if ((value = value_of(word, "place")))
         return parse_choice(value, "in", "out", &desc->in_place) ? NULL : "place=in or place=out";
     if ((value = value_of(word, "layout")))
-        return strcmp(value, "slab") == 0 ? NULL : "layout=slab";
+        return problem_parse_layout(value, &desc->layout) ? NULL : "layout=slab, pencil or brick";
     if ((value = value_of(word, "direction"))) {
         if (desc->kind == TW_FFT_REAL)
             return "no direction, since r2c and c2r name their own";

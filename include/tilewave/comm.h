@@ -64,6 +64,20 @@ TW_API tw_status tw_team_allgather(tw_team *team, const void *mine, void *all, s
  * stands for that process's tw_last_error. Collective. */
 TW_API tw_status tw_team_agree(tw_team *team, tw_status status, const char *message);
 
+/* A window is device memory on each rank that its peers can store into. */
+typedef struct tw_window tw_window;
+
+/* Gives each of this process's ranks `bytes` of window memory, aligned as by tw_alloc. Collective;
+ * the sizes may differ. The team must outlive the window. */
+TW_API tw_status tw_window_create(tw_team *team, int64_t bytes, tw_window **window);
+
+/* Destroys a window, once this process's work on it is done and after the plans that name it. It is
+ * not collective. Accepts NULL. */
+TW_API void tw_window_destroy(tw_window *window);
+
+/* The memory of one of this process's ranks; NULL for any other rank, or for no bytes. */
+TW_API void *tw_window_memory(const tw_window *window, int rank);
+
 /* Runs `processes` copies of a command on this machine and waits for them, as `tilewave run` does.
  * `argv` ends with NULL, and argv[0] is looked up in PATH. Once a copy fails, the others get a
  * moment to report it and are then killed; they are killed too if the caller dies. `exit_code`

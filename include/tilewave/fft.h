@@ -4,9 +4,7 @@
  * forward transform has the exponent -2 pi i jk / n. "Input" and "output" name its two sides, and
  * the inverse transform reads the output side and writes the input side.
  *
- * On a team the input is split along X and the output along Y, with the axes in the same order on
- * both sides. Rank r of P starts at r * (n / P) + min(r, n % P), so ranks may be empty. A
- * one-dimensional transform is not split: rank 0 holds it. */
+ * On a team each rank holds a box of each side: one of the usual layouts, or any that it names. */
 #ifndef TILEWAVE_FFT_H
 #define TILEWAVE_FFT_H
 
@@ -17,7 +15,7 @@
 #define TW_FFT_MAX_POINTS ((int64_t)1 << 48)
 
 /* The most ranks that tw_fft_preview explains. */
-#define TW_FFT_MAX_PREVIEW_RANKS (1 << 20)
+#define TW_FFT_MAX_PREVIEW_RANKS (1 << 16)
 
 typedef struct tw_fft tw_fft;
 
@@ -36,6 +34,15 @@ typedef enum tw_fft_norm {
     TW_FFT_NORM_ORTHO /* both, by the square root of N */
 } tw_fft_norm;
 
+/* The usual ways to share the two sides among ranks. The axes keep their order, and every split is
+ * that of tw_box_split, so ranks may be empty. A single axis is cut into runs on both sides. */
+typedef enum tw_fft_layout {
+    TW_FFT_LAYOUT_AUTO = 0, /* slabs, or pencils once the ranks outnumber the planes of X or Y */
+    TW_FFT_LAYOUT_SLAB,     /* the input is split along X, and the output along Y */
+    TW_FFT_LAYOUT_PENCIL,   /* the input along X and Y, and the output along Y and Z */
+    TW_FFT_LAYOUT_BRICK     /* both along every axis */
+} tw_fft_layout;
+
 typedef struct tw_fft_desc {
     tw_team *team;     /* NULL: one rank */
     tw_device *device; /* where that one rank runs; NULL: the CPU. A team brings its own devices */
@@ -47,6 +54,16 @@ typedef struct tw_fft_desc {
     int64_t batch;    /* 0 means 1 */
     bool in_place;    /* one buffer for both sides. Real rows are padded to 2 * (n / 2 + 1) */
     int threads;      /* CPU threads; 0: OMP_NUM_THREADS, or else this process's share of cores */
+
+    tw_fft_layout layout;
+    /* NULL: the layout's boxes. Otherwise one for each rank of this process, which with the other
+     * processes' cover that side exactly once. Strides that are all 0 mean a dense, row-major box,
+     * with padded real rows in place; others may pad the axes and put them in any order. */
+    const tw_box *input, *output;
+    /* With such boxes, from one array of a batch to the next; 0: they follow one another. */
+    int64_t input_distance, output_distance;
+
+    tw_scratch *scratch; /* of at least tw_fft_scratch_needed bytes; NULL: the plan has its own */
 } tw_fft_desc;
 
 /* What one rank holds. Strides and distances count that side's elements, real or complex. */
@@ -57,9 +74,14 @@ typedef struct tw_fft_part {
 } tw_fft_part;
 
 /* Plans both directions, compiles their kernels and allocates their scratch. Collective: apart from
- * `threads`, every process passes the same description. The team or device must outlive the plan.
- */
+ * the boxes, distances and `threads`, every process passes the same description. The boxes are
+ * copied. The team or device, and any scratch, must outlive the plan. */
 TW_API tw_status tw_fft_create(const tw_fft_desc *desc, tw_fft **fft);
+
+/* The bytes of tw_scratch that this process's ranks need for such a plan. It compiles nothing and
+ * allocates nothing on a device. Collective, and fails as tw_fft_create does on a bad description.
+ */
+TW_API tw_status tw_fft_scratch_needed(const tw_fft_desc *desc, int64_t *bytes);
 
 /* Waits for the plan's runs and destroys it. On a GPU it waits for all the device's work, as
  * cudaFree does. It is not collective. Accepts NULL. */
@@ -72,16 +94,18 @@ TW_API tw_fft_part tw_fft_part_of(const tw_fft *fft, int rank);
 TW_API tw_box tw_fft_input_box(const tw_fft *fft);
 TW_API tw_box tw_fft_output_box(const tw_fft *fft);
 
-/* The memory that the plan holds for this process's first rank, tables included. */
+/* The memory that the plan holds for this process's first rank, tables included. A tw_scratch
+ * that it was given is not. */
 TW_API int64_t tw_fft_scratch_bytes(const tw_fft *fft);
 
 /* Enqueues a transform. Every process of the team makes the same runs and collective calls in the
  * same order.
  *
- * `from` and `to` are the device's memory, on a GPU aligned to one complex number. They are equal
- * in place; otherwise they do not overlap and `from` is left intact. A side that is empty on this
- * rank may be NULL. An invalid buffer poisons a team of several processes, since the others would
- * wait for this one.
+ * `from` and `to` are the device's memory, and point to their box's lower corner. On a GPU they
+ * are aligned to one complex number, or to one real number for real rows with ghost cells. They are
+ * equal in place; otherwise they do not overlap and `from` is left intact. A side that is empty on
+ * this rank may be NULL. An invalid buffer poisons a team of several processes, since the others
+ * would wait for this one.
  *
  * A run does not allocate, compile or wait on the host, so a CUDA graph can capture it. Runs of one
  * plan share its scratch: the library orders them, even on different streams, but one thread at a
@@ -101,7 +125,8 @@ TW_API tw_status tw_fft_inverse_all(tw_fft *fft, void *const from[], void *const
 TW_API tw_status tw_fft_describe(const tw_fft *fft, char **text);
 
 /* Explains what rank 0 of `ranks` would do on desc->device, without compiling or allocating
- * anything there. desc->team is ignored. The caller releases the text with free(). */
+ * anything there. desc->team is ignored, and any boxes are those of all the ranks. The caller
+ * releases the text with free(). */
 TW_API tw_status tw_fft_preview(const tw_fft_desc *desc, int ranks, char **text);
 
 #endif

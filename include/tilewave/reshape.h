@@ -24,6 +24,26 @@ TW_API int64_t tw_box_points(tw_box box);
 TW_API tw_status tw_box_split(int ndim, const int64_t shape[], const int parts[], int ranks,
                               int rank, tw_box *box);
 
+/* Scratch that plans of one team can share, transforms and reshapes alike. The library orders all
+ * the runs that use it, even on different streams. */
+typedef struct tw_scratch tw_scratch;
+
+typedef struct tw_scratch_desc {
+    tw_team *team;     /* NULL: one rank */
+    tw_device *device; /* where that one rank runs; NULL: the CPU */
+    int64_t bytes;     /* for each rank of this process */
+    /* NULL: the library allocates them. Otherwise the caller's memory for each of those ranks,
+     * aligned to 256 bytes, which must outlive the scratch. Other devices and processes cannot
+     * reach such memory, so the team must be on one device of one process. */
+    void *const *memory;
+} tw_scratch_desc;
+
+/* Collective; the sizes may differ. The team or device must outlive the scratch. */
+TW_API tw_status tw_scratch_create(const tw_scratch_desc *desc, tw_scratch **scratch);
+
+/* Destroys scratch, after the plans that use it. It is not collective. Accepts NULL. */
+TW_API void tw_scratch_destroy(tw_scratch *scratch);
+
 /* The most bytes in the array of a reshape, and in one rank's buffer. */
 #define TW_RESHAPE_MAX_BYTES ((int64_t)1 << 46)
 
@@ -49,11 +69,24 @@ typedef struct tw_reshape_desc {
     tw_type type;
 
     int threads; /* CPU threads; 0: OMP_NUM_THREADS, or else this process's share of cores */
+
+    /* If not NULL, each destination buffer is always `offset` bytes into its rank's part of this
+     * window, and peers store straight into it. That saves a copy and the scratch, except in a sum
+     * and from staged peers. */
+    tw_window *window;
+    int64_t offset;
+
+    tw_scratch
+        *scratch; /* of at least tw_reshape_scratch_needed bytes; NULL: the plan has its own */
 } tw_reshape_desc;
 
-/* Collective: apart from the boxes and `threads`, every process passes the same description. The
- * boxes are copied. The team or device must outlive the plan. */
+/* Collective: apart from the boxes, `offset` and `threads`, every process passes the same
+ * description. The boxes are copied. The team or device, and any window or scratch, must outlive
+ * the plan. */
 TW_API tw_status tw_reshape_create(const tw_reshape_desc *desc, tw_reshape **reshape);
+
+/* As tw_fft_scratch_needed. */
+TW_API tw_status tw_reshape_scratch_needed(const tw_reshape_desc *desc, int64_t *bytes);
 
 /* Waits and destroys, as tw_fft_destroy does. It is not collective. Accepts NULL. */
 TW_API void tw_reshape_destroy(tw_reshape *reshape);

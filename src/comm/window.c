@@ -66,7 +66,7 @@ static bool needs_mirror(const tw_team *team, int rank)
     return false;
 }
 
-tw_status tw_window_create(tw_team *team, const int64_t *bytes, tw_window *window)
+tw_status tw_window_make(tw_team *team, const int64_t *bytes, tw_window *window)
 {
     const size_t slots = (size_t)team->lane_count * (size_t)team->size;
     *window =
@@ -84,7 +84,7 @@ tw_status tw_window_create(tw_team *team, const int64_t *bytes, tw_window *windo
     return tw_team_agree(team, local, NULL);
 }
 
-void tw_window_destroy(tw_window *window)
+void tw_window_release(tw_window *window)
 {
     const tw_team *team = window->team;
     for (int kind = TW_MEMORY_DEVICE; kind <= TW_MEMORY_HOST; kind++) {

@@ -8,15 +8,15 @@
 
 #include "comm/team.h"
 
-typedef struct {
+struct tw_window {
     const tw_team *team;
     tw_mapping *mappings[2]; /* by tw_memory_kind, then [lane * size + rank] */
-} tw_window;
+};
 
 /* Collective, with the same sizes, one for each rank, on every process. Destroy it after a failure
  * too; a zeroed struct is accepted. */
-tw_status tw_window_create(tw_team *team, const int64_t *bytes, tw_window *window);
-void tw_window_destroy(tw_window *window);
+tw_status tw_window_make(tw_team *team, const int64_t *bytes, tw_window *window);
+void tw_window_release(tw_window *window);
 
 /* A rank's window (TW_MEMORY_DEVICE) or mirror (TW_MEMORY_HOST) as a lane sees it. */
 char *tw_window_address(const tw_window *window, tw_memory_kind kind, int lane, int rank);

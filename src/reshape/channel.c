@@ -3,7 +3,7 @@
 tw_status tw_channel_create(tw_team *team, const int64_t *bytes, tw_channel *channel)
 {
     *channel = (tw_channel){.team = team, .name = team->order.calls};
-    TW_TRY(tw_window_create(team, bytes, &channel->window));
+    TW_TRY(tw_window_make(team, bytes, &channel->window));
     TW_TRY(tw_handshake_create(team, &channel->handshake));
     return tw_team_agree(team, tw_lanes_create(team, &channel->lanes), NULL);
 }
@@ -12,7 +12,7 @@ void tw_channel_destroy(tw_channel *channel)
 {
     tw_lanes_destroy(&channel->lanes);
     tw_handshake_destroy(&channel->handshake);
-    tw_window_destroy(&channel->window);
+    tw_window_release(&channel->window);
 }
 
 tw_status tw_channel_begin(const tw_channel *channel, int direction, tw_stream caller)
