@@ -4,8 +4,9 @@
 add_subdirectory(emu)
 add_subdirectory(kernels)
 
-add_library(test_support OBJECT support/fixture.c support/gate.c support/oracle.c support/runner.c
-                                support/test.c support/trial.c ${PROJECT_SOURCE_DIR}/cli/problem.c)
+add_library(test_support OBJECT support/boxes.c support/fixture.c support/gate.c support/oracle.c
+                                support/runner.c support/test.c support/trial.c
+                                ${PROJECT_SOURCE_DIR}/cli/problem.c)
 target_include_directories(test_support PUBLIC . ${PROJECT_SOURCE_DIR}/cli)
 target_link_libraries(test_support PUBLIC tilewave_emu cmocka::cmocka)
 

@@ -45,7 +45,7 @@ TW_API tw_status tw_scratch_create(const tw_scratch_desc *desc, tw_scratch **scr
 TW_API void tw_scratch_destroy(tw_scratch *scratch);
 
 /* The most bytes in the array of a reshape, and in one rank's buffer. */
-#define TW_RESHAPE_MAX_BYTES ((int64_t)1 << 46)
+#define TW_RESHAPE_MAX_BYTES ((int64_t)1 << 52)
 
 typedef struct tw_reshape tw_reshape;
 

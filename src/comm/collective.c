@@ -1,5 +1,6 @@
 /* A team's collectives on the host, and its state of health. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "comm/team.h"
@@ -40,6 +41,30 @@ tw_status tw_team_allgather(tw_team *team, const void *mine, void *all, size_t b
     for (int p = 0; team && p < team->mesh.processes; p++)
         TW_TRY(tw_team_broadcast(team, p, (char *)all + p * bytes, bytes, NULL));
     return TW_OK;
+}
+
+tw_status tw_team_gather(tw_team *team, const void *mine, void *all, size_t bytes)
+{
+    memmove((char *)all + team->rank * bytes, mine, team->local_count * bytes);
+    for (int p = 0; p < team->mesh.processes; p++) {
+        const int first = team->first_ranks[p], count = team->first_ranks[p + 1] - first;
+        TW_TRY(tw_team_broadcast(team, p, (char *)all + first * bytes, count * bytes, NULL));
+    }
+    return TW_OK;
+}
+
+tw_status tw_team_allocate(tw_team *team, size_t size, const void *result, void **memory)
+{
+    void *made = calloc(1, size);
+    tw_status status = !result ? tw_fail(TW_ERR_ARGUMENT, "the pointer for the result is NULL")
+                       : made  ? TW_OK
+                               : tw_fail_memory();
+    status = tw_team_agree(team, status, NULL);
+    if (status == TW_OK)
+        *memory = made;
+    else
+        free(made);
+    return status;
 }
 
 typedef struct {

@@ -149,6 +149,7 @@ tw_status tw_team_create(const tw_team_desc *desc, tw_team **team)
     tw_team *made = calloc(1, sizeof *made);
     if (!made)
         return tw_fail_memory();
+    made->holders = 1;
     const tw_status status = form(made, desc);
     if (status == TW_OK)
         *team = made;
@@ -157,19 +158,24 @@ tw_status tw_team_create(const tw_team_desc *desc, tw_team **team)
     return status;
 }
 
-tw_status tw_team_for_plan(tw_team *given, tw_device *device, tw_team **team)
+tw_status tw_team_hold_or_create(tw_team *given, tw_device *device, tw_team **team)
 {
     if (!given)
         return tw_team_create(&(tw_team_desc){.devices = &device}, team);
-    *team = given;
+    *team = tw_team_hold(given);
     const bool foreign = device && device != given->locals[0].device;
     return tw_team_agree(given, foreign ? TW_ERR_ARGUMENT : TW_OK,
-                         "the plan names a device that is not its team's first");
+                         "the description names a device that is not its team's first");
+}
+
+bool tw_team_is_like(const tw_team *a, const tw_team *b)
+{
+    return a == b || (a->size == 1 && b->size == 1 && same_hardware(a->lanes[0], b->lanes[0]));
 }
 
 void tw_team_destroy(tw_team *team)
 {
-    if (!team)
+    if (!team || --team->holders > 0)
         return;
     for (int i = 0; team->reasons && i < team->lane_count * team->size; i++)
         free(team->reasons[i]);

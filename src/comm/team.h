@@ -15,6 +15,8 @@ typedef struct {
 } tw_local_rank;
 
 struct tw_team {
+    atomic_int holders; /* its maker, and what was made on it; tw_team_destroy counts down */
+    _Atomic uint64_t names;
     tw_mesh mesh;
     int size, rank;
     int *first_ranks; /* by process, and then `size` */
@@ -34,9 +36,29 @@ struct tw_team {
     tw_call_order order;
 };
 
-/* The team that a plan's description asks for: `given`, or else a new one of `device` alone, which
- * the caller destroys. */
-tw_status tw_team_for_plan(tw_team *given, tw_device *device, tw_team **team);
+static inline tw_team *tw_team_hold(tw_team *team)
+{
+    team->holders++;
+    return team;
+}
+
+/* The team that a description asks for: `given`, or else a new one of `device` alone. The caller
+ * destroys either, also after a failure. */
+tw_status tw_team_hold_or_create(tw_team *given, tw_device *device, tw_team **team);
+
+/* Whether two teams are one, or single ranks on one device. */
+bool tw_team_is_like(const tw_team *a, const tw_team *b);
+
+static inline bool tw_team_is_one_lane(const tw_team *team)
+{
+    return team->mesh.processes == 1 && team->lane_count == 1;
+}
+
+/* A number for an object that all processes make together, the same on each and never 0. */
+static inline uint64_t tw_team_new_name(tw_team *team)
+{
+    return ++team->names;
+}
 
 int tw_team_process_of(const tw_team *team, int rank);
 
@@ -56,6 +78,12 @@ static inline tw_device *tw_team_device(const tw_team *team, int local)
 /* Tells the other processes of a failure that would leave them waiting for this one, with this
  * thread's error message. Returns `status`, and does nothing for TW_OK. */
 tw_status tw_team_poison(tw_team *team, tw_status status);
+
+/* Gathers `bytes` from every rank into `all`; `mine` holds those of this process's. Collective. */
+tw_status tw_team_gather(tw_team *team, const void *mine, void *all, size_t bytes);
+
+/* Zeroed memory for an object that a collective call will return through `result`. */
+tw_status tw_team_allocate(tw_team *team, size_t size, const void *result, void **memory);
 
 /* tw_mesh_broadcast, with a failure poisoning the team. */
 tw_status tw_team_broadcast(tw_team *team, int process, void *data, size_t bytes, int *fd);

@@ -66,49 +66,136 @@ static bool needs_mirror(const tw_team *team, int rank)
     return false;
 }
 
-tw_status tw_window_make(tw_team *team, const int64_t *bytes, tw_window *window)
+static tw_status share_memory(tw_window *window, bool mirrored)
 {
-    const size_t slots = (size_t)team->lane_count * (size_t)team->size;
-    *window =
-        (tw_window){team, {calloc(slots, sizeof(tw_mapping)), calloc(slots, sizeof(tw_mapping))}};
-    tw_status local = window->mappings[0] && window->mappings[1] ? TW_OK : tw_fail_memory();
+    tw_team *team = window->team;
+    tw_status local = TW_OK;
     for (int rank = 0; rank < team->size; rank++) {
-        if (bytes[rank] == 0)
+        if (window->bytes[rank] == 0)
             continue;
-        offer offered = {.kind = TW_MEMORY_DEVICE, .rank = rank, .bytes = bytes[rank]};
+        offer offered = {.kind = TW_MEMORY_DEVICE, .rank = rank, .bytes = window->bytes[rank]};
         TW_TRY(pass_round(team, offered, map_where_needed, window, &local));
         offered.kind = TW_MEMORY_HOST;
-        if (needs_mirror(team, rank))
+        if (mirrored && needs_mirror(team, rank))
             TW_TRY(pass_round(team, offered, map_where_needed, window, &local));
     }
     return tw_team_agree(team, local, NULL);
 }
 
-void tw_window_release(tw_window *window)
+/* On one lane any memory is in every rank's reach. */
+static tw_status take_plain_memory(tw_window *window, void *const *memory)
+{
+    tw_device *device = window->team->lanes[0];
+    for (int rank = 0; rank < window->team->size; rank++) {
+        void *address = memory ? memory[rank] : NULL;
+        if (!memory)
+            TW_TRY(tw_alloc(device, window->bytes[rank], &address));
+        else if (window->bytes[rank] > 0)
+            TW_TRY(tw_check_buffer(device, "scratch", address, TW_WINDOW_ALIGNMENT));
+        window->mappings[TW_MEMORY_DEVICE][rank].address = address;
+    }
+    return TW_OK;
+}
+
+static tw_status check_request(const tw_window *window)
 {
     const tw_team *team = window->team;
+    if (!window->mappings[TW_MEMORY_DEVICE] || !window->mappings[TW_MEMORY_HOST])
+        return tw_fail_memory();
+    if (window->borrowed && !tw_team_is_one_lane(team))
+        return tw_fail(TW_ERR_ARGUMENT, "peers on other devices or in other processes cannot reach "
+                                        "the caller's memory: let the library allocate it");
+    int64_t total = 0;
+    for (int rank = 0; rank < team->size; rank++) {
+        if (window->bytes[rank] < 0 || window->bytes[rank] > INT64_MAX / TW_MAX_RANKS)
+            return tw_fail(TW_ERR_ARGUMENT, "cannot give rank %d %lld bytes", rank,
+                           (long long)window->bytes[rank]);
+        total += window->bytes[rank];
+    }
+    return tw_device_is_gpu(team->lanes[0]) || window->borrowed ? TW_OK : tw_host_check_room(total);
+}
+
+tw_status tw_window_make(tw_team *team, const int64_t *bytes, void *const *memory, bool mirrored,
+                         tw_window **window)
+{
+    const size_t slots = (size_t)team->lane_count * (size_t)team->size;
+    tw_window *made;
+    TW_TRY(tw_team_allocate(team, sizeof *made, window, (void **)&made));
+    *made = (tw_window){
+        .team = tw_team_hold(team),
+        .name = tw_team_new_name(team),
+        .borrowed = memory != NULL,
+        .mappings = {calloc(slots, sizeof(tw_mapping)), calloc(slots, sizeof(tw_mapping))}};
+    tw_status status = tw_team_gather(team, bytes, made->bytes, sizeof *bytes);
+    if (status == TW_OK)
+        status = tw_team_agree(team, check_request(made), NULL);
+    if (status == TW_OK)
+        status = tw_team_is_one_lane(team) ? take_plain_memory(made, memory)
+                                           : share_memory(made, mirrored);
+    if (status == TW_OK)
+        *window = made;
+    else
+        tw_window_destroy(made);
+    return status;
+}
+
+tw_status tw_window_create(tw_team *team, int64_t bytes, tw_window **window)
+{
+    int64_t sizes[TW_MAX_RANKS];
+    for (int local = 0; local < TW_MAX_RANKS; local++)
+        sizes[local] = bytes;
+    tw_team *held = NULL;
+    tw_status status = tw_team_hold_or_create(team, NULL, &held);
+    if (status == TW_OK)
+        status = tw_window_make(held, sizes, NULL, false, window);
+    tw_team_destroy(held);
+    return status;
+}
+
+void tw_window_destroy(tw_window *window)
+{
+    if (!window)
+        return;
+    tw_team *team = window->team;
     for (int kind = TW_MEMORY_DEVICE; kind <= TW_MEMORY_HOST; kind++) {
         tw_mapping *mappings = window->mappings[kind];
-        for (int slot = 0; mappings && slot < team->lane_count * team->size; slot++) {
+        for (int slot = 0; mappings && !window->borrowed && slot < team->lane_count * team->size;
+             slot++) {
             tw_device *device = team->lanes[slot / team->size];
-            if (mappings[slot].address)
+            if (tw_team_is_one_lane(team))
+                tw_free(device, mappings[slot].address);
+            else if (mappings[slot].address)
                 device->ops->unmap(device, &mappings[slot]);
         }
         free(mappings);
     }
+    tw_team_destroy(team);
+    free(window);
 }
 
-char *tw_window_address(const tw_window *window, tw_memory_kind kind, int lane, int rank)
+static char *landing(const tw_window *window, int from, int to, int viewer)
 {
-    return window->mappings[kind][lane * window->team->size + rank].address;
+    const tw_team *team = window->team;
+    const tw_memory_kind kind =
+        team->staged[from * team->size + to] ? TW_MEMORY_HOST : TW_MEMORY_DEVICE;
+    return window->mappings[kind][tw_team_lane_of(team, viewer) * team->size + to].address;
 }
 
 char *tw_window_target(const tw_window *window, int from, int to)
 {
-    const tw_team *team = window->team;
-    const bool staged = team->staged[from * team->size + to];
-    return tw_window_address(window, staged ? TW_MEMORY_HOST : TW_MEMORY_DEVICE,
-                             tw_team_lane_of(team, from), to);
+    return landing(window, from, to, from);
+}
+
+char *tw_window_inbox(const tw_window *window, int from, int to)
+{
+    return landing(window, from, to, to);
+}
+
+void *tw_window_memory(const tw_window *window, int rank)
+{
+    return window && rank >= 0 && tw_team_lane_of(window->team, rank) >= 0
+               ? landing(window, rank, rank, rank)
+               : NULL;
 }
 
 typedef struct {
@@ -165,8 +252,8 @@ tw_status tw_routes_find(tw_team *team, bool force_staging)
     team->staged = calloc(size * size, sizeof(bool));
     team->reasons = calloc((size_t)team->lane_count * size, sizeof(char *));
     tw_status local = team->staged && team->reasons ? TW_OK : tw_fail_memory();
-    const bool one_lane = team->mesh.processes == 1 && team->lane_count == 1;
-    for (int rank = 0; rank < team->size && !one_lane; rank++) {
+
+    for (int rank = 0; rank < team->size && !tw_team_is_one_lane(team); rank++) {
         const offer offered = {.kind = TW_MEMORY_DEVICE, .rank = rank, .bytes = PROBE_BYTES};
         TW_TRY(pass_round(team, offered, try_mapping, &force_staging, &local));
     }

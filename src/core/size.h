@@ -18,6 +18,14 @@ static inline int64_t tw_max(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
+static inline int64_t tw_largest(const int64_t *sizes, int count)
+{
+    int64_t largest = 0;
+    for (int i = 0; i < count; i++)
+        largest = tw_max(largest, sizes[i]);
+    return largest;
+}
+
 static inline int64_t tw_ceil_div(int64_t a, int64_t b)
 {
     return (a + b - 1) / b;

@@ -3,17 +3,20 @@
 #define TW_FFT_FFT_H
 
 #include "fft/program.h"
-#include "runtime/turn.h"
+#include "reshape/plan.h"
 
 struct tw_fft {
+    tw_plan plan;
     tw_problem problem;
-    tw_team *team;
-    bool owns_team;
-    tw_program *programs;  /* by local rank */
-    void **memory;         /* by lane: a lane's ranks run in turn, so they share it */
-    tw_exchange *exchange; /* or NULL */
-    tw_turns turns;
-    bool takes_turns;
+    tw_itinerary itinerary;
+    tw_program *programs; /* by local rank */
+    /* By lane: a lane's ranks run in turn, so they share their programs' memory. In scratch that
+     * was given, it follows the exchanges of the lane's first rank. */
+    struct tw_fft_memory {
+        int rank;
+        int64_t bytes;
+        void *address;
+    } * memory;
 };
 
 #endif

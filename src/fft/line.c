@@ -36,18 +36,28 @@ static void set_loop(tw_step *step, int loop, int64_t count, int64_t src_stride,
     step->dst.view.stride[loop] = dst_stride;
 }
 
-/* The same lines with the loops sorted by source stride, and merged where they run on. */
+/* The side whose lines lie side by side, if either's do. */
+static const tw_view *leading_view(const tw_step *step)
+{
+    bool across = false;
+    for (int loop = 0; loop < TW_LOOPS; loop++)
+        across |= step->count[loop] > 1 && step->src.view.stride[loop] < step->src.view.step;
+    return across ? &step->src.view : &step->dst.view;
+}
+
+/* The same lines with the loops sorted by that side's strides, and merged where they run on. */
 static tw_step tidy(tw_step step)
 {
+    const long long *stride = leading_view(&step)->stride;
     tw_step sorted = step;
     int used = 0;
     for (int loop = 0; loop < TW_LOOPS; loop++)
         set_loop(&sorted, loop, 1, 0, 0);
+    sorted.twist_loop = step.twist ? TW_LOOPS - 1 : 0;
     for (bool may_merge = false;;) {
         int next = -1;
         for (int loop = 0; loop < TW_LOOPS; loop++) {
-            if (step.count[loop] > 1 &&
-                (next < 0 || step.src.view.stride[loop] < step.src.view.stride[next]))
+            if (step.count[loop] > 1 && (next < 0 || stride[loop] < stride[next]))
                 next = loop;
         }
         if (next < 0)
@@ -79,8 +89,8 @@ static bool is_smooth(int64_t n)
 bool tw_step_is_direct(const tw_target *target, tw_step step)
 {
     const tw_form src = step.src.view.form, dst = step.dst.view.form;
-    const bool paired = (src == TW_FORM_REAL) == (dst == TW_FORM_HALF) &&
-                        (src == TW_FORM_HALF) == (dst == TW_FORM_REAL);
+    const bool paired = (dst != TW_FORM_HALF || src == TW_FORM_REAL) &&
+                        (src != TW_FORM_HALF || dst == TW_FORM_REAL);
     step = tidy(step);
     return paired && is_smooth(step.n) && target->engine->fits(target, &step);
 }
@@ -119,6 +129,11 @@ static void append_map(tw_pass_list *list, tw_step step, int64_t from, tw_factor
     tw_append_pass(list, (tw_pass){TW_PASS_MAP, {tidy(step)}, .map = {from, factors, length}});
 }
 
+void tw_append_product(tw_pass_list *list, tw_step step, tw_factors factors)
+{
+    append_map(list, between(step, step.n, step.dst, step.dst), step.n, factors, step.twist);
+}
+
 static void append_conversion(tw_pass_list *list, tw_step step)
 {
     const bool packed =
@@ -137,6 +152,7 @@ static void factor(const tw_step *step, int64_t n1, tw_place mid, tw_step steps[
     set_loop(&steps[0], spare, n2, step->src.view.step, n1 * mid.view.step);
     steps[0].src.view.step *= n2;
     steps[0].twist = step->n;
+    steps[0].twist_first = 0;
     steps[0].twist_loop = spare;
     steps[1] = between(*step, n2, mid, step->dst);
     set_loop(&steps[1], spare, n1, mid.view.step, step->dst.view.step);
@@ -208,13 +224,18 @@ void tw_plan_lines(tw_pass_list *list, tw_step step)
     step = tidy(step);
     if (tw_step_is_direct(list->target, step)) {
         tw_append_pass(list, (tw_pass){.kind = TW_PASS_LINES, .step = {step}});
+    } else if (step.twist) {
+        tw_step plain = step;
+        plain.twist = 0;
+        tw_plan_lines(list, plain);
+        tw_append_product(list, step, TW_FACTORS_TWIST);
     } else if (!is_smooth(n) && src != TW_FORM_PACKED && dst != TW_FORM_PACKED) {
         bluestein(list, &step);
     } else if (src != TW_FORM_COMPLEX) {
         const tw_place work = work_like(list, &step, n);
         append_conversion(list, between(step, n, step.src, work));
         tw_plan_lines(list, between(step, n, work, step.dst));
-    } else if (dst != TW_FORM_COMPLEX || step.dst.buffer == TW_BUFFER_PEERS) {
+    } else if (dst != TW_FORM_COMPLEX) {
         const tw_place work = work_like(list, &step, n);
         tw_plan_lines(list, between(step, n, step.src, work));
         append_conversion(list, between(step, n, work, step.dst));

@@ -16,11 +16,16 @@ tw_map_args tw_map_arguments(const tw_pass *pass, const tw_operands *operands)
         .src_view = step->src.view,
         .dst_view = step->dst.view,
         .from = pass->map.from,
-        .elements = tw_form_elements(step->dst.view.form, step->n),
+        .elements = step->dst.view.form == TW_FORM_PAIRS
+                        ? step->n
+                        : tw_form_elements(step->dst.view.form, step->n),
+        .twist = step->twist,
+        .twist_first = step->twist_first,
+        .twist_loop = step->twist_loop,
         .scale = pass->scale,
-        .root_bits = tw_split_roots_bits(2 * pass->map.from),
+        .root_bits = tw_split_roots_bits(step->twist ? step->twist : 2 * pass->map.from),
         .inverse = pass->inverse,
-        .scatter = step->dst.buffer == TW_BUFFER_PEERS,
+
     };
     args.results = args.elements * tw_step_lines(step);
     for (; args.loops < TW_LOOPS && step->count[args.loops] > 1; args.loops++) {
@@ -35,6 +40,8 @@ int64_t tw_map_factors_count(const tw_pass *pass)
     switch (pass->map.factors) {
     case TW_FACTORS_PACKING:
         return tw_split_roots_count(2 * pass->map.length);
+    case TW_FACTORS_TWIST:
+        return tw_split_roots_count(pass->map.length);
     case TW_FACTORS_CHIRP:
         return pass->map.length;
     case TW_FACTORS_FILTER:
@@ -87,6 +94,7 @@ tw_status tw_map_factors(const tw_pass *pass, tw_type type, void *table)
     if (pass->map.factors == TW_FACTORS_CHIRP)
         write_chirp(type, pass->map.length, table);
     else
-        tw_split_roots(type, 2 * pass->map.length, table);
+        tw_split_roots(type, (pass->map.factors == TW_FACTORS_PACKING ? 2 : 1) * pass->map.length,
+                       table);
     return TW_OK;
 }

@@ -3,6 +3,8 @@
 #ifndef TW_FFT_PASS_H
 #define TW_FFT_PASS_H
 
+#include <tilewave/reshape.h>
+
 #include "core/size.h"
 #include "fft/kernels/view.h"
 
@@ -14,10 +16,9 @@ typedef enum {
     TW_BUFFER_FROM, /* the caller's; an in-place plan names only TW_BUFFER_TO */
     TW_BUFFER_TO,
     TW_BUFFER_WORK,   /* the plan's */
-    TW_BUFFER_WINDOW, /* this rank's window, which its peers have filled */
-    /* The peers' windows, for stores only. The buffer is a table with an address for each point k
-     * of a line, which takes the place of k * step. Two points that lie in one window lie `step`
-     * elements apart for each k between them, and each window takes one run of k. */
+    TW_BUFFER_WINDOW, /* this rank's scratch, which its peers have filled */
+    /* The peers' scratch, for the stores of tiles only. The buffer is a table with an address for
+     * each element k of a line, which takes the place of k * step. */
     TW_BUFFER_PEERS,
     TW_BUFFERS
 } tw_buffer;
@@ -29,15 +30,16 @@ typedef struct {
 } tw_place;
 
 /* The forward transforms of some lines of length n. The forms on the two sides are complex and
- * complex, complex and packed, packed and complex, real and half, or half and real. The sides are
+ * complex or real, packed and complex or pairs, or half and real, either way round. The sides are
  * either apart, or each line is written where it was read. */
 typedef struct {
     int64_t n;
     int64_t count[TW_LOOPS]; /* 1 for the loops that are not needed, which come last */
     tw_place src, dst;
     /* If not 0, this step is the first factor of a transform of length `twist`: result k of a line
-     * whose index in loop `twist_loop` is i is multiplied by exp(-2 pi i * k * i / twist). */
-    int64_t twist;
+     * whose index in loop `twist_loop`, counted from `twist_first`, is j is multiplied by
+     * exp(-2 pi i * k * j / twist). */
+    int64_t twist, twist_first;
     int twist_loop;
 } tw_step;
 
@@ -59,7 +61,11 @@ typedef enum {
     TW_FACTORS_NONE,
     TW_FACTORS_PACKING, /* the roots for a packed side */
     TW_FACTORS_CHIRP,   /* Bluestein's chirp */
-    TW_FACTORS_FILTER   /* the spectrum of its conjugate, padded to the step's length */
+    TW_FACTORS_FILTER,  /* the spectrum of its conjugate, padded to the step's length */
+    TW_FACTORS_TWIST,   /* the roots for the step's twist */
+    /* No table. The lines are the first factor of half a spectrum, and are weighted so that the
+     * real part of their transform is the whole spectrum's. */
+    TW_FACTORS_WEIGHTS
 } tw_factors;
 
 typedef struct {
@@ -72,12 +78,22 @@ typedef struct {
         tw_factors factors; /* for a transform of this length: */
         int64_t length;
     } map;
+    bool independent; /* of the pass before, which it may run beside */
+    struct {
+        tw_box box;
+        int axis;
+    } cell;         /* the lines that it stores to peers */
     char label[40]; /* for people: "axes 2 and 1" */
 } tw_pass;
 
 static inline int tw_pass_steps(const tw_pass *pass)
 {
     return pass->kind == TW_PASS_PLANES ? 2 : 1;
+}
+
+static inline const tw_step *tw_last_step(const tw_pass *pass)
+{
+    return &pass->step[tw_pass_steps(pass) - 1];
 }
 
 static inline int64_t tw_step_lines(const tw_step *step)
@@ -91,12 +107,16 @@ static inline int64_t tw_step_lines(const tw_step *step)
 /* The elements that a line of n points takes in memory. */
 static inline int64_t tw_form_elements(tw_form form, int64_t n)
 {
-    return form == TW_FORM_HALF ? n / 2 + 1 : form == TW_FORM_PACKED ? n + 1 : n;
+    return form == TW_FORM_HALF     ? n / 2 + 1
+           : form == TW_FORM_PACKED ? n + 1
+           : form == TW_FORM_PAIRS  ? 2 * n
+                                    : n;
 }
 
 static inline int64_t tw_form_element_size(tw_form form, tw_type type)
 {
-    return form == TW_FORM_REAL ? tw_real_size(type) : tw_complex_size(type);
+    return form == TW_FORM_REAL || form == TW_FORM_PAIRS ? tw_real_size(type)
+                                                         : tw_complex_size(type);
 }
 
 #endif

@@ -2,12 +2,20 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
+#include "comm/team.h"
 #include "core/size.h"
-#include "reshape/box.h"
 
 static const char *const norm_names[] = {"inverse normalised", "not normalised",
                                          "forward normalised", "orthonormal"};
+
+static const char *const layout_names[] = {[TW_FFT_LAYOUT_SLAB] = "",
+                                           [TW_FFT_LAYOUT_PENCIL] = ", in pencils",
+                                           [TW_FFT_LAYOUT_BRICK] = ", in bricks"};
+static const char *const custom_names[2][2] = {{"", ", to given boxes"},
+                                               {", from given boxes", ", between given boxes"}};
 
 static tw_status check(const tw_fft_desc *desc)
 {
@@ -17,6 +25,10 @@ static tw_status check(const tw_fft_desc *desc)
         return tw_fail(TW_ERR_ARGUMENT, "%d is not a kind of transform", (int)desc->kind);
     if ((unsigned)desc->norm > TW_FFT_NORM_ORTHO)
         return tw_fail(TW_ERR_ARGUMENT, "%d is not a normalisation", (int)desc->norm);
+    if ((unsigned)desc->layout > TW_FFT_LAYOUT_BRICK)
+        return tw_fail(TW_ERR_ARGUMENT, "%d is not a layout", (int)desc->layout);
+    if ((desc->input_distance && !desc->input) || (desc->output_distance && !desc->output))
+        return tw_fail(TW_ERR_ARGUMENT, "a side has a distance but no boxes");
     if (desc->ndim < 1 || desc->ndim > 3)
         return tw_fail(TW_ERR_ARGUMENT, "ndim is %d; a transform has 1 to 3 axes", desc->ndim);
     if (desc->batch < 0)
@@ -36,21 +48,56 @@ static tw_status check(const tw_fft_desc *desc)
     return TW_OK;
 }
 
-tw_status tw_problem_make(const tw_fft_desc *desc, int ranks, tw_problem *problem)
+static tw_fft_layout choose_layout(const tw_fft_desc *desc, int ranks)
 {
-    TW_TRY(check(desc));
+    if (ranks == 1 || desc->ndim == 1 || (desc->input && desc->output))
+        return TW_FFT_LAYOUT_SLAB;
+    const bool outnumber = ranks > tw_min(desc->shape[0], desc->shape[1]);
+    const tw_fft_layout layout = desc->layout ? desc->layout
+                                 : outnumber  ? TW_FFT_LAYOUT_PENCIL
+                                              : TW_FFT_LAYOUT_SLAB;
+    return layout == TW_FFT_LAYOUT_PENCIL && desc->ndim == 2 ? TW_FFT_LAYOUT_SLAB : layout;
+}
+
+static tw_status check_same_problem(const tw_problem *problem, tw_team *team)
+{
+    const tw_problem_name mine = tw_problem_name_of(problem);
+    tw_problem_name first = mine;
+    TW_TRY(tw_team_broadcast(team, 0, &first, sizeof first, NULL));
+    tw_status status = TW_OK;
+    if (strcmp(mine.text, first.text) != 0)
+        status = tw_fail(TW_ERR_MISMATCH, "the ranks disagree: this plan is %s; rank 0's is %s",
+                         mine.text, first.text);
+    return tw_team_agree(team, status, NULL);
+}
+
+tw_status tw_problem_create(const tw_fft_desc *desc, tw_team *team, int ranks, tw_problem *problem)
+{
+    TW_TRY(tw_team_agree(team, check(desc), NULL));
     *problem = (tw_problem){.type = desc->type,
                             .norm = desc->norm,
+                            .layout = choose_layout(desc, ranks),
                             .real = desc->kind == TW_FFT_REAL,
                             .in_place = desc->in_place,
+                            .custom = {desc->input != NULL, desc->output != NULL},
                             .ndim = desc->ndim,
-                            .ranks = ranks,
-                            .batch = tw_max(desc->batch, 1)};
-    for (int d = 0; d < 3; d++)
-        problem->shape[d] = problem->spectrum[d] = d < desc->ndim ? desc->shape[d] : 1;
+                            .ranks = ranks};
+    for (int d = 0; d < TW_MAX_NDIM; d++)
+        problem->shape[d] = problem->spectrum[d] = d < desc->ndim  ? desc->shape[d]
+                                                   : d == TW_BATCH ? tw_max(desc->batch, 1)
+                                                                   : 1;
     if (problem->real)
         problem->spectrum[desc->ndim - 1] = desc->shape[desc->ndim - 1] / 2 + 1;
-    return TW_OK;
+    if (team)
+        TW_TRY(check_same_problem(problem, team));
+    return tw_problem_place(problem, desc, team);
+}
+
+void tw_problem_destroy(tw_problem *problem)
+{
+    tw_layout_destroy(&problem->sides[TW_OUTPUT]);
+    tw_layout_destroy(&problem->sides[TW_INPUT]);
+    free(problem->parts);
 }
 
 tw_problem_name tw_problem_name_of(const tw_problem *problem)
@@ -59,51 +106,13 @@ tw_problem_name tw_problem_name_of(const tw_problem *problem)
     for (int d = 0, used = 0; d < problem->ndim; d++)
         used += snprintf(shape + used, sizeof shape - (size_t)used, "%s%lld", d ? "x" : "",
                          (long long)problem->shape[d]);
-    tw_problem_name name;
-    snprintf(name.text, sizeof name.text, "%s %s %s, batch %lld, %s, %s",
+    tw_problem_name name = {""};
+    snprintf(name.text, sizeof name.text, "%s %s %s, batch %lld, %s, %s%s%s",
              problem->real ? "real" : "complex", problem->type == TW_F32 ? "f32" : "f64", shape,
-             (long long)problem->batch, problem->in_place ? "in place" : "out of place",
-             norm_names[problem->norm]);
+             (long long)problem->shape[TW_BATCH], problem->in_place ? "in place" : "out of place",
+             norm_names[problem->norm], layout_names[problem->layout],
+             custom_names[problem->custom[TW_INPUT]][problem->custom[TW_OUTPUT]]);
     return name;
-}
-
-static tw_box side_box(const tw_problem *problem, const int64_t *shape, int split, int rank,
-                       int64_t pitch, int64_t *distance)
-{
-    const bool line = problem->ndim == 1;
-    const int axis = line ? 0 : split;
-    const tw_slab slab = !line       ? tw_slab_of(shape[axis], problem->ranks, rank)
-                         : rank == 0 ? (tw_slab){0, shape[0]}
-                                     : (tw_slab){shape[0], 0};
-    const tw_box box = tw_slab_box(problem->ndim, shape, axis, slab, pitch);
-    *distance = line && rank == 0 ? pitch : (box.upper[0] - box.lower[0]) * box.stride[0];
-    return box;
-}
-
-tw_fft_part tw_problem_part(const tw_problem *problem, int rank)
-{
-    const int last = problem->ndim - 1;
-    const int64_t row = problem->spectrum[last];
-    const int64_t input_pitch = problem->real && problem->in_place ? 2 * row : problem->shape[last];
-    tw_fft_part part;
-    part.input = side_box(problem, problem->shape, 0, rank, input_pitch, &part.input_distance);
-    part.output = side_box(problem, problem->spectrum, 1, rank, row, &part.output_distance);
-    const int64_t size = tw_complex_size(problem->type);
-    part.input_bytes = problem->batch * part.input_distance * (problem->real ? size / 2 : size);
-    part.output_bytes = problem->batch * part.output_distance * size;
-    if (problem->in_place)
-        part.input_bytes = part.output_bytes = tw_max(part.input_bytes, part.output_bytes);
-    return part;
-}
-
-bool tw_problem_part_is_new(const tw_problem *problem, int rank)
-{
-    if (rank == 0)
-        return true;
-    const tw_fft_part mine = tw_problem_part(problem, rank);
-    const tw_fft_part before = tw_problem_part(problem, rank - 1);
-    return mine.input_distance != before.input_distance ||
-           mine.output_distance != before.output_distance;
 }
 
 double tw_problem_scale(const tw_problem *problem, bool inverse)
@@ -114,11 +123,11 @@ double tw_problem_scale(const tw_problem *problem, bool inverse)
     return problem->norm == (inverse ? TW_FFT_NORM_INVERSE : TW_FFT_NORM_FORWARD) ? 1 / points : 1;
 }
 
-tw_exchange_shape tw_problem_exchange(const tw_problem *problem)
+tw_array tw_problem_array(const tw_problem *problem, bool real)
 {
-    return (tw_exchange_shape){.ranks = problem->ranks,
-                               .batch = problem->batch,
-                               .length = {problem->spectrum[0], problem->spectrum[1]},
-                               .inner = problem->spectrum[2],
-                               .element_size = tw_complex_size(problem->type)};
+    tw_array array = {.ndim = TW_MAX_NDIM,
+                      .element_size =
+                          real ? tw_real_size(problem->type) : tw_complex_size(problem->type)};
+    memcpy(array.shape, real ? problem->shape : problem->spectrum, sizeof array.shape);
+    return array;
 }

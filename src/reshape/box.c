@@ -19,18 +19,45 @@ tw_slab tw_slab_of(int64_t length, int ranks, int rank)
     return (tw_slab){rank * least + tw_min(rank, longer), least + (rank < longer)};
 }
 
-tw_box tw_slab_box(int ndim, const int64_t *shape, int axis, tw_slab slab, int64_t pitch)
+int tw_slab_owner(int64_t length, int ranks, int64_t index)
 {
-    tw_box box;
-    int64_t stride = 1;
-    for (int d = TW_MAX_NDIM - 1; d >= 0; d--) {
-        const tw_slab range = d == axis ? slab : (tw_slab){0, d < ndim ? shape[d] : 1};
-        box.lower[d] = range.start;
-        box.upper[d] = range.start + range.count;
-        box.stride[d] = stride;
-        stride *= d == ndim - 1 && d != axis ? pitch : range.count;
+    const int64_t least = length / ranks, longer = length % ranks;
+    return (int)(index < longer * (least + 1) ? index / (least + 1) : (index - longer) / least);
+}
+
+bool tw_box_same_size(const tw_box *a, const tw_box *b)
+{
+    bool same = true;
+    for (int d = 0; d < TW_MAX_NDIM; d++)
+        same &= tw_box_extent(a, d) == tw_box_extent(b, d);
+    return same;
+}
+
+static int64_t reach_further(int64_t span, const tw_box *box, int axis)
+{
+    const int64_t further = tw_saturating_mul(tw_box_extent(box, axis) - 1, box->stride[axis]);
+    return further > INT64_MAX - span ? INT64_MAX : span + further;
+}
+
+bool tw_box_aliases(const tw_box *box)
+{
+    int axes[TW_MAX_NDIM];
+    tw_box_order(box, axes);
+    int64_t span = 1;
+    for (int i = TW_MAX_NDIM - 1; i >= 0 && tw_box_points(*box) > 0; i--) {
+        if (tw_box_extent(box, axes[i]) > 1 && box->stride[axes[i]] < span)
+            return true;
+        span = reach_further(span, box, axes[i]);
     }
-    return box;
+    return false;
+}
+
+int64_t tw_box_span(const tw_box *box)
+{
+    int64_t span = tw_box_points(*box) > 0;
+    for (int d = 0; span > 0 && d < TW_MAX_NDIM; d++)
+        span = reach_further(span, box, d);
+    return span;
 }
 
 tw_status tw_check_shape(int ndim, const int64_t *shape)
@@ -45,7 +72,7 @@ tw_status tw_check_shape(int ndim, const int64_t *shape)
     }
     return points <= TW_RESHAPE_MAX_BYTES
                ? TW_OK
-               : tw_fail(TW_ERR_ARGUMENT, "the array has more than 2^46 points");
+               : tw_fail(TW_ERR_ARGUMENT, "the array has more than 2^52 points");
 }
 
 tw_box tw_box_dense(tw_box box)

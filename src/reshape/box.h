@@ -11,8 +11,26 @@ typedef struct {
 
 tw_slab tw_slab_of(int64_t length, int ranks, int rank);
 
-/* A row-major box: `slab` of one axis and the whole of the others, with rows `pitch` apart. */
-tw_box tw_slab_box(int ndim, const int64_t *shape, int axis, tw_slab slab, int64_t pitch);
+/* The slab that holds an index. */
+int tw_slab_owner(int64_t length, int ranks, int64_t index);
+
+/* The two halves of tw_box_split. Axes past the last have one part, and here length 1. */
+tw_status tw_choose_parts(int ndim, const int64_t *shape, const int *given, int ranks,
+                          int parts[TW_MAX_NDIM]);
+tw_box tw_box_of_part(const int64_t shape[TW_MAX_NDIM], const int parts[TW_MAX_NDIM], int rank);
+
+static inline int64_t tw_box_extent(const tw_box *box, int axis)
+{
+    return box->upper[axis] - box->lower[axis];
+}
+
+bool tw_box_same_size(const tw_box *a, const tw_box *b);
+
+/* Whether some stride fails to step past all that the smaller ones reach. */
+bool tw_box_aliases(const tw_box *box);
+
+/* The elements from a box's first to the end of its last, or INT64_MAX. */
+int64_t tw_box_span(const tw_box *box);
 
 /* Checks the number of axes and their lengths. */
 tw_status tw_check_shape(int ndim, const int64_t *shape);

@@ -1,192 +1,251 @@
 #include "reshape/exchange.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 #include "core/size.h"
-#include "reshape/box.h"
-#include "reshape/channel.h"
 
-enum { LINE_BYTES = 128, SECTOR_BYTES = 32, MOST_PADDING = 16 << 20 };
+enum { LINE_BYTES = 128, SECTOR_BYTES = 32, MOST_PADDING = 15 << 20, SMALL_WASTE = 1 << 10 };
 
-struct tw_exchange {
-    tw_team *team;
-    tw_exchange_shape shape;
-    tw_channel channel;
-    void *tables[TW_MAX_RANKS][2]; /* by local rank and split axis */
-};
+/* Each shape of cell needs a kernel of its own. */
+enum { MOST_SHAPES = 4 };
 
-static tw_slab slab(const tw_exchange_shape *shape, int axis, int rank)
+static int64_t element_size(const tw_exchange *exchange)
 {
-    return tw_slab_of(shape->length[axis], shape->ranks, rank);
+    return exchange->to->array.element_size;
 }
 
-/* Rows on their way to Y slabs are stored in strips, which are slow unless they are aligned. So
- * those rows are padded, as far as that costs little memory. */
-static int64_t row_pitch(const tw_exchange_shape *shape, int split, int64_t rows)
+static int64_t row_of(const tw_exchange *exchange, const tw_box *box)
 {
-    for (int64_t bytes = LINE_BYTES; split == 1 && bytes >= SECTOR_BYTES; bytes /= 2) {
-        const int64_t pitch = tw_round_up(shape->inner, bytes / shape->element_size),
-                      extra = pitch - shape->inner;
-        if (8 * extra <= shape->inner && rows * extra * shape->element_size <= MOST_PADDING)
-            return pitch;
+    return tw_max(tw_box_extent(box, exchange->order[TW_MAX_NDIM - 1]), exchange->least_row);
+}
+
+static tw_box with_pitch(const tw_exchange *exchange, tw_box box, int64_t multiple)
+{
+    int64_t stride = 1;
+    for (int i = TW_MAX_NDIM - 1; i >= 0; i--) {
+        const int d = exchange->order[i];
+        box.stride[d] = stride;
+        stride *= i == TW_MAX_NDIM - 1 ? tw_round_up(row_of(exchange, &box), multiple)
+                                       : tw_box_extent(&box, d);
     }
-    return shape->inner;
+    return box;
 }
 
-tw_window_strides tw_exchange_strides(const tw_exchange_shape *shape, int split)
+static int64_t bytes_of(const tw_exchange *exchange, tw_box box)
 {
-    int64_t held[2] = {shape->length[0], shape->length[1]};
-    held[split] = slab(shape, split, 0).count;
-    const int64_t pitch = row_pitch(shape, split, shape->batch * held[0] * held[1]);
-    return (tw_window_strides){held[0] * held[1] * pitch, {held[1] * pitch, pitch}};
+    const int inner = exchange->order[TW_MAX_NDIM - 1];
+    box.upper[inner] = box.lower[inner] + row_of(exchange, &box);
+    return tw_box_span(&box) * element_size(exchange);
 }
 
-int64_t tw_exchange_window_bytes(const tw_exchange_shape *shape, int rank)
+/* Rows that are stored in strips are slow unless they are aligned. So they are padded, as far as
+ * that costs little memory. */
+static int64_t choose_multiple(const tw_exchange *exchange, const tw_box *hull)
 {
-    int64_t elements = 0;
-    for (int split = 0; split < 2; split++) {
-        if (slab(shape, split, rank).count > 0)
-            elements = tw_max(elements, shape->batch * tw_exchange_strides(shape, split).batch);
+    const int64_t row = row_of(exchange, hull), size = element_size(exchange);
+    const int64_t rows =
+        tw_box_points(*hull) / tw_box_extent(hull, exchange->order[TW_MAX_NDIM - 1]);
+    for (int64_t bytes = LINE_BYTES; exchange->aligns && bytes >= SECTOR_BYTES; bytes /= 2) {
+        const int64_t extra = tw_round_up(row, bytes / size) - row;
+        if (8 * extra <= row && rows * extra * size <= MOST_PADDING)
+            return bytes / size;
     }
-    return elements * shape->element_size;
+    return exchange->row_multiple;
 }
 
-int64_t tw_exchange_table_bytes(const tw_exchange_shape *shape)
+static int64_t most_bytes(const tw_exchange *exchange)
 {
-    return (shape->length[0] + shape->length[1]) * (int64_t)sizeof(char *);
+    int64_t most = 0;
+    for (int rank = 0; rank < exchange->to->ranks; rank++)
+        most = tw_max(most, bytes_of(exchange, tw_exchange_box(exchange, rank)));
+    return most;
 }
 
-tw_traffic tw_exchange_traffic(const tw_exchange_shape *shape, int split, int sender)
+void tw_exchange_lay_out(tw_exchange *exchange)
 {
-    const int64_t held = slab(shape, 1 - split, sender).count,
-                  kept = slab(shape, split, sender).count;
-    const int receivers = (int)tw_min(shape->length[split], shape->ranks) - (kept > 0);
-    return (tw_traffic){held > 0 ? receivers : 0, shape->batch * held *
-                                                      (shape->length[split] - kept) * shape->inner *
-                                                      shape->element_size};
-}
-
-/* Where a sender's points start in every window, in bytes. */
-static int64_t sender_offset(const tw_exchange_shape *shape, int split, int sender)
-{
-    const int gathered = 1 - split;
-    return slab(shape, gathered, sender).start * tw_exchange_strides(shape, split).axis[gathered] *
-           shape->element_size;
-}
-
-static tw_status make_table(tw_exchange *exchange, int local, int split)
-{
-    const tw_exchange_shape *shape = &exchange->shape;
-    const int sender = exchange->team->rank + local;
-    const int64_t bytes = shape->length[split] * (int64_t)sizeof(char *);
-    const int64_t step = tw_exchange_strides(shape, split).axis[split] * shape->element_size;
-    void *table;
-    TW_TRY(tw_alloc(NULL, bytes, &table));
-    for (int owner = 0; owner < shape->ranks; owner++) {
-        const tw_slab owned = slab(shape, split, owner);
-        for (int64_t k = 0; k < owned.count; k++)
-            ((char **)table)[owned.start + k] =
-                tw_window_target(&exchange->channel.window, sender, owner) +
-                sender_offset(shape, split, sender) + k * step;
+    tw_box hull = {.lower = {0}};
+    for (int rank = 0; rank < exchange->to->ranks; rank++) {
+        for (int d = 0; d < TW_MAX_NDIM; d++)
+            hull.upper[d] = tw_max(hull.upper[d], tw_box_extent(&exchange->to->boxes[rank], d));
     }
-    const tw_status status = tw_upload(tw_team_device(exchange->team, local), table, bytes,
-                                       &exchange->tables[local][split]);
-    tw_free(NULL, table);
-    return status;
+    hull = with_pitch(exchange, hull, choose_multiple(exchange, &hull));
+    memcpy(exchange->stride, hull.stride, sizeof hull.stride);
+    exchange->uniform = false;
+    const int64_t packed = most_bytes(exchange);
+    exchange->uniform = true;
+    exchange->uniform = most_bytes(exchange) <= packed + packed / 4 + SMALL_WASTE;
 }
 
-static tw_status make_tables(tw_exchange *exchange)
+tw_box tw_exchange_box(const tw_exchange *exchange, int rank)
 {
-    for (int local = 0; local < exchange->team->local_count; local++) {
-        TW_TRY(make_table(exchange, local, 0));
-        TW_TRY(make_table(exchange, local, 1));
+    tw_box box = exchange->to->boxes[rank];
+    memcpy(box.stride, exchange->stride, sizeof box.stride);
+    return exchange->uniform ? box : with_pitch(exchange, box, exchange->row_multiple);
+}
+
+int64_t tw_exchange_start(const tw_exchange *exchange, int rank)
+{
+    int64_t start = 0;
+    for (int i = 0; i < TW_LENGTH(exchange->below) && exchange->below[i]; i++)
+        start = tw_max(start, tw_exchange_end(exchange->below[i], rank));
+    return start;
+}
+
+int64_t tw_exchange_end(const tw_exchange *exchange, int rank)
+{
+    return tw_exchange_start(exchange, rank) +
+           tw_round_up(bytes_of(exchange, tw_exchange_box(exchange, rank)), TW_WINDOW_ALIGNMENT);
+}
+
+static int64_t points_between(const tw_exchange *exchange, int sender, int receiver)
+{
+    const tw_layout *from = exchange->from, *to = exchange->to;
+    int64_t points = 0;
+    for (const tw_piece *a = tw_layout_begin(from, sender); a < tw_layout_end(from, sender); a++) {
+        for (const tw_piece *b = tw_layout_begin(to, receiver); b < tw_layout_end(to, receiver);
+             b++)
+            points += tw_box_points(tw_box_common(&a->box, &b->box));
+    }
+    return points;
+}
+
+/* In an even split the receivers can be counted without asking each. */
+static tw_traffic traffic_to_grid(const tw_layout *grid, const tw_box *box, int64_t kept)
+{
+    int64_t owners = 1;
+    for (int d = 0; d < TW_MAX_NDIM; d++)
+        owners *= tw_slab_owner(grid->array.shape[d], grid->parts[d], box->upper[d] - 1) -
+                  tw_slab_owner(grid->array.shape[d], grid->parts[d], box->lower[d]) + 1;
+    return (tw_traffic){owners - (kept > 0),
+                        (tw_box_points(*box) - kept) * grid->array.element_size};
+}
+
+tw_traffic tw_exchange_traffic(const tw_exchange *exchange, int sender)
+{
+    const tw_piece *first = tw_layout_begin(exchange->from, sender),
+                   *end = tw_layout_end(exchange->from, sender);
+    if (exchange->to->parts[0] && end == first + 1)
+        return traffic_to_grid(exchange->to, &first->box, points_between(exchange, sender, sender));
+    tw_traffic sent = {0};
+    for (int receiver = 0; first < end && receiver < exchange->to->ranks; receiver++) {
+        const int64_t points = receiver == sender ? 0 : points_between(exchange, sender, receiver);
+        sent.messages += points > 0;
+        sent.bytes += points * element_size(exchange);
+    }
+    return sent;
+}
+
+/* Cuts every cell that straddles an index. Returns false if that makes too many. */
+static bool cut_cells(tw_box *cells, int *count, int axis, int64_t index)
+{
+    for (int i = *count - 1; i >= 0; i--) {
+        if (index <= cells[i].lower[axis] || index >= cells[i].upper[axis])
+            continue;
+        if (*count == TW_MAX_CELLS)
+            return false;
+        cells[*count] = cells[i];
+        cells[i].upper[axis] = cells[(*count)++].lower[axis] = index;
+    }
+    return true;
+}
+
+static int count_shapes(const tw_box *cells, int count)
+{
+    int shapes = 0;
+    for (int i = 0; i < count; i++) {
+        int like = 0;
+        while (!tw_box_same_size(&cells[like], &cells[i]))
+            like++;
+        shapes += like == i;
+    }
+    return shapes;
+}
+
+int tw_exchange_cells(const tw_exchange *exchange, const tw_box *box, int axis,
+                      tw_box cells[TW_MAX_CELLS])
+{
+    const tw_layout *to = exchange->to;
+    int count = 1;
+    int64_t owned = 0;
+    cells[0] = *box;
+    for (const tw_piece *piece = to->pieces; piece < to->pieces + to->count; piece++) {
+        const int64_t points = tw_box_points(tw_box_common(box, &piece->box));
+        owned += points;
+        /* A border between two pieces is the lower side of one. */
+        for (int d = 0; points > 0 && d < TW_MAX_NDIM; d++) {
+            if (d != axis && !cut_cells(cells, &count, d, piece->box.lower[d]))
+                return 0;
+        }
+    }
+    const bool suits = exchange->uniform && owned == tw_box_points(*box) &&
+                       count_shapes(cells, count) <= MOST_SHAPES;
+    return suits ? count : 0;
+}
+
+/* A region in a rank's scratch or mirror, which starts at `base`. `box` receives the strides. */
+static tw_move_place place_of(const tw_exchange *exchange, char *base, int rank,
+                              const tw_box *region, tw_box *box)
+{
+    *box = tw_exchange_box(exchange, rank);
+    return (tw_move_place){base + tw_exchange_start(exchange, rank),
+                           tw_box_offset(box, region->lower), box->stride};
+}
+
+void tw_exchange_fill_table(const tw_exchange *exchange, const tw_window *window, int sender,
+                            const tw_box *cell, int axis, int64_t grain, char **table)
+{
+    const tw_layout *to = exchange->to;
+    for (const tw_piece *piece = to->pieces; piece < to->pieces + to->count; piece++) {
+        const tw_box region = tw_box_common(cell, &piece->box);
+        if (tw_box_points(region) == 0)
+            continue;
+        tw_box box;
+        const tw_move_place place = place_of(
+            exchange, tw_window_target(window, sender, piece->rank), piece->rank, &region, &box);
+        for (int64_t k = 0; k < tw_box_extent(&region, axis); k += grain)
+            table[(region.lower[axis] + k) / grain] =
+                place.base + (place.offset + k * box.stride[axis]) * element_size(exchange);
+    }
+}
+
+tw_status tw_exchange_add_sends(const tw_exchange *exchange, const tw_window *window,
+                                const tw_piece *piece, int source, tw_mover *mover)
+{
+    const tw_layout *to = exchange->to;
+    /* Each sender starts with another receiver, so that they do not queue for one. */
+    for (int i = 0; i < to->count; i++) {
+        const tw_piece *owner = &to->pieces[(to->first_pieces[piece->rank + 1] + i) % to->count];
+        tw_move move = {.region = tw_box_common(&piece->box, &owner->box), .source = source};
+        if (tw_box_points(move.region) == 0)
+            continue;
+        tw_box box;
+        move.from = tw_place_in(piece, &move.region);
+        move.to = place_of(exchange, tw_window_target(window, piece->rank, owner->rank),
+                           owner->rank, &move.region, &box);
+        TW_TRY(tw_mover_add(mover, &move));
     }
     return TW_OK;
 }
 
-static tw_status prepare(tw_exchange *exchange, tw_team *team, const tw_exchange_shape *shape)
+tw_status tw_exchange_add_fetches(const tw_exchange *exchange, const tw_window *window,
+                                  int receiver, tw_mover *mover)
 {
-    exchange->team = team;
-    exchange->shape = *shape;
-    int64_t bytes[TW_MAX_RANKS];
-    for (int rank = 0; rank < team->size; rank++)
-        bytes[rank] = tw_exchange_window_bytes(shape, rank);
-    TW_TRY(tw_channel_create(team, bytes, &exchange->channel));
-    return tw_team_agree(team, make_tables(exchange), NULL);
-}
-
-tw_status tw_exchange_create(tw_team *team, const tw_exchange_shape *shape, tw_exchange **exchange)
-{
-    tw_exchange *made = calloc(1, sizeof *made);
-    if (!made)
-        return tw_team_poison(team, tw_fail_memory());
-    const tw_status status = prepare(made, team, shape);
-    if (status == TW_OK)
-        *exchange = made;
-    else
-        tw_exchange_destroy(made);
-    return status;
-}
-
-void tw_exchange_destroy(tw_exchange *exchange)
-{
-    if (!exchange)
-        return;
-    tw_channel_destroy(&exchange->channel);
-    for (int local = 0; local < exchange->team->local_count; local++) {
-        tw_free(tw_team_device(exchange->team, local), exchange->tables[local][0]);
-        tw_free(tw_team_device(exchange->team, local), exchange->tables[local][1]);
-    }
-    free(exchange);
-}
-
-char *tw_exchange_window(const tw_exchange *exchange, int local)
-{
-    return tw_channel_window(&exchange->channel, local);
-}
-
-void *tw_exchange_table(const tw_exchange *exchange, int local, int split)
-{
-    return exchange->tables[local][split];
-}
-
-tw_stream tw_exchange_stream(const tw_exchange *exchange, int local, tw_stream caller)
-{
-    return tw_channel_stream(&exchange->channel, local, caller);
-}
-
-static tw_status collect(const tw_exchange *exchange, int local, int split, tw_stream caller)
-{
-    const tw_exchange_shape *shape = &exchange->shape;
-    const int receiver = exchange->team->rank + local, gathered = 1 - split;
-    const tw_window_strides strides = tw_exchange_strides(shape, split);
-    /* A sender's points are one run in each step of the axis outside the gathered one. */
-    const int64_t pitch = gathered == 0 ? strides.batch : strides.axis[0];
-    for (int sender = 0; sender < shape->ranks && slab(shape, split, receiver).count; sender++) {
-        const int64_t sent = slab(shape, gathered, sender).count;
-        const tw_delivery delivery = {.offset = sender_offset(shape, split, sender),
-                                      .bytes = sent * strides.axis[gathered] * shape->element_size,
-                                      .rows = shape->batch * strides.batch / pitch,
-                                      .pitch = pitch * shape->element_size};
-        TW_TRY(tw_channel_collect(&exchange->channel, local, sender, delivery, caller));
+    const tw_layout *from = exchange->from, *to = exchange->to;
+    for (const tw_piece *sent = from->pieces; sent < from->pieces + from->count; sent++) {
+        if (tw_team_route(window->team, sent->rank, receiver, NULL) == TW_ROUTE_MAPPED)
+            continue;
+        for (const tw_piece *own = tw_layout_begin(to, receiver); own < tw_layout_end(to, receiver);
+             own++) {
+            tw_move move = {.region = tw_box_common(&sent->box, &own->box)};
+            if (tw_box_points(move.region) == 0)
+                continue;
+            tw_box box;
+            move.from = place_of(exchange, tw_window_inbox(window, sent->rank, receiver), receiver,
+                                 &move.region, &box);
+            move.to = place_of(exchange, tw_window_memory(window, receiver), receiver, &move.region,
+                               &box);
+            TW_TRY(tw_mover_add(mover, &move));
+        }
     }
     return TW_OK;
-}
-
-tw_status tw_exchange_begin(const tw_exchange *exchange, int split, tw_stream caller)
-{
-    return tw_channel_begin(&exchange->channel, split, caller);
-}
-
-tw_status tw_exchange_turn(const tw_exchange *exchange, int split, tw_stream caller)
-{
-    TW_TRY(tw_channel_turn(&exchange->channel, caller));
-    for (int local = 0; local < exchange->team->local_count; local++)
-        TW_TRY(collect(exchange, local, split, caller));
-    return TW_OK;
-}
-
-tw_status tw_exchange_end(const tw_exchange *exchange, tw_stream caller)
-{
-    return tw_channel_end(&exchange->channel, caller);
 }

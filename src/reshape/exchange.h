@@ -1,57 +1,60 @@
-/* The exchange between X slabs and Y slabs of an array [batch][X][Y][inner].
+/* An exchange takes an array from one layout into the ranks' scratch in another.
  *
- * It moves no data of its own. The senders' kernels store each point where it belongs in its
- * owner's window, through a table of addresses, and the owner's next kernel reads it there. A
- * window holds its rank's slab with the strides of the longest slab, so only the address of an
- * index on the split axis depends on the owner. One window serves both directions.
- *
- * A run takes the steps of a channel's; see channel.h. */
+ * Where it can, it moves no data of its own: a sender's kernel stores each point in its owner's
+ * scratch, and the owner's next kernel reads it there. For that, every rank keeps its box with the
+ * same strides. A sender cuts its lines into *cells*, in each of which the owner depends only on
+ * the index along the line, and has a table with an address for each index. Otherwise a mover
+ * sends. */
 #ifndef TW_RESHAPE_EXCHANGE_H
 #define TW_RESHAPE_EXCHANGE_H
 
-#include "comm/team.h"
+#include "comm/window.h"
+#include "reshape/place.h"
 
+typedef struct tw_exchange {
+    /* The caller sets these, and then calls tw_exchange_lay_out. */
+    const tw_layout *from, *to;
+    int order[TW_MAX_NDIM];             /* of the axes in scratch, the outermost first */
+    int64_t least_row, row_multiple;    /* for the innermost, in elements */
+    bool aligns;                        /* rows are worth a little more padding */
+    const struct tw_exchange *below[2]; /* those whose memory this one's must follow, or NULL */
+
+    bool uniform; /* all ranks have these strides; if not, that would waste memory */
+    int64_t stride[TW_MAX_NDIM];
+} tw_exchange;
+
+void tw_exchange_lay_out(tw_exchange *exchange);
+
+/* What a rank receives, with its strides in scratch; and where it starts and ends there, in bytes.
+ */
+tw_box tw_exchange_box(const tw_exchange *exchange, int rank);
+int64_t tw_exchange_start(const tw_exchange *exchange, int rank);
+int64_t tw_exchange_end(const tw_exchange *exchange, int rank);
+
+/* What a rank sends to the others. */
 typedef struct {
-    int ranks;
-    int64_t batch, length[2], inner;
-    int64_t element_size;
-} tw_exchange_shape;
-
-/* In elements, for a window that is split along axis 0 or 1. */
-typedef struct {
-    int64_t batch, axis[2];
-} tw_window_strides;
-
-tw_window_strides tw_exchange_strides(const tw_exchange_shape *shape, int split);
-int64_t tw_exchange_window_bytes(const tw_exchange_shape *shape, int rank);
-
-/* What a rank sends to the others in one run. */
-typedef struct {
-    int messages;
-    int64_t bytes;
+    int64_t messages, bytes;
 } tw_traffic;
 
-tw_traffic tw_exchange_traffic(const tw_exchange_shape *shape, int split, int sender);
+tw_traffic tw_exchange_traffic(const tw_exchange *exchange, int sender);
 
-/* The device memory of a rank's two tables. */
-int64_t tw_exchange_table_bytes(const tw_exchange_shape *shape);
+enum { TW_MAX_CELLS = 32 };
 
-typedef struct tw_exchange tw_exchange;
+/* Cuts a sender's lines along `axis` into cells, and returns their number. That is 0 if a mover
+ * would do better, or if some of the points have no owner. */
+int tw_exchange_cells(const tw_exchange *exchange, const tw_box *box, int axis,
+                      tw_box cells[TW_MAX_CELLS]);
 
-/* Collective. */
-tw_status tw_exchange_create(tw_team *team, const tw_exchange_shape *shape, tw_exchange **exchange);
+/* The addresses of a cell's first line, for every `grain`-th index. */
+void tw_exchange_fill_table(const tw_exchange *exchange, const tw_window *window, int sender,
+                            const tw_box *cell, int axis, int64_t grain, char **table);
 
-/* Only once its runs are done. Accepts NULL. */
-void tw_exchange_destroy(tw_exchange *exchange);
+/* Adds the moves that send a piece from buffer number `source`. */
+tw_status tw_exchange_add_sends(const tw_exchange *exchange, const tw_window *window,
+                                const tw_piece *piece, int source, tw_mover *mover);
 
-/* For the process's rank number `local`: its window, and its table on the device. Entry k is the
- * address of the first point that it sends with index k on the axis that will be split. */
-char *tw_exchange_window(const tw_exchange *exchange, int local);
-void *tw_exchange_table(const tw_exchange *exchange, int local, int split);
-tw_stream tw_exchange_stream(const tw_exchange *exchange, int local, tw_stream caller);
-
-tw_status tw_exchange_begin(const tw_exchange *exchange, int split, tw_stream caller);
-tw_status tw_exchange_turn(const tw_exchange *exchange, int split, tw_stream caller);
-tw_status tw_exchange_end(const tw_exchange *exchange, tw_stream caller);
+/* Adds the moves that fetch what staged senders have left in a rank's mirror. */
+tw_status tw_exchange_add_fetches(const tw_exchange *exchange, const tw_window *window,
+                                  int receiver, tw_mover *mover);
 
 #endif

@@ -6,7 +6,7 @@
 #include "runtime/host.h"
 
 typedef struct {
-    uint32_t busy, ready;
+    uint32_t busy, ready[2];
     uint32_t closed; /* only where from == to: that process has destroyed its side */
 } pair_flags;
 
@@ -40,7 +40,8 @@ static void look(void *context)
                            loss);
         if (team->vitals->fault.status != TW_OK) {
             tw_flag_write(&pair(handshake, board, me, p)->busy, 0);
-            tw_flag_write(&pair(handshake, board, p, me)->ready, 1);
+            tw_flag_write(&pair(handshake, board, p, me)->ready[0], 1);
+            tw_flag_write(&pair(handshake, board, p, me)->ready[1], 1);
         }
     }
 }
@@ -63,12 +64,18 @@ static tw_status list_ops(tw_handshake *handshake)
         pair_flags *out = pair(handshake, board, me, (me + i) % processes);
         add(handshake, TW_HANDSHAKE_CLAIM, (tw_flag_op){&out->busy, 0, .wait = true});
         add(handshake, TW_HANDSHAKE_CLAIM, (tw_flag_op){&out->busy, 1, .wait = false});
-        add(handshake, TW_HANDSHAKE_READY, (tw_flag_op){&out->ready, 1, .wait = false});
+        for (int odd = 0; odd < 2; odd++)
+            add(handshake, TW_HANDSHAKE_MEET_EVEN + odd,
+                (tw_flag_op){&out->ready[odd], 1, .wait = false});
     }
     for (int i = 1; i < processes; i++) {
         pair_flags *in = pair(handshake, board, (me + i) % processes, me);
-        add(handshake, TW_HANDSHAKE_READY, (tw_flag_op){&in->ready, 1, .wait = true});
-        add(handshake, TW_HANDSHAKE_READY, (tw_flag_op){&in->ready, 0, .wait = false});
+        for (int odd = 0; odd < 2; odd++) {
+            add(handshake, TW_HANDSHAKE_MEET_EVEN + odd,
+                (tw_flag_op){&in->ready[odd], 1, .wait = true});
+            add(handshake, TW_HANDSHAKE_MEET_EVEN + odd,
+                (tw_flag_op){&in->ready[odd], 0, .wait = false});
+        }
         add(handshake, TW_HANDSHAKE_DRAIN, (tw_flag_op){&in->busy, 0, .wait = false});
     }
     return TW_OK;

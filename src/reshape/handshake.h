@@ -1,12 +1,13 @@
 /* The synchronisation of an exchange between processes, on their streams.
  *
- * Each ordered pair of processes has two flags on a board. The sender *claims* the receiver's
- * window by waiting for `busy` to be clear and setting it; stores; and sets `ready`. The receiver
- * waits for `ready`, clears it, reads, and *drains* by clearing `busy`. So a fast rank's next run
- * cannot overwrite what its peer is still reading, and as no step depends on how many runs came
- * before, a captured graph replays correctly.
+ * Each ordered pair of processes has some flags on a board. At the start of a run the sender
+ * *claims* the receiver's scratch by waiting for `busy` to be clear and setting it. At a *meeting*
+ * it sets `ready`, which the receiver waits for and clears. At the end the receiver *drains* by
+ * clearing `busy`. So a fast rank's next run cannot overwrite what its peer is still reading, and
+ * as no step depends on how many runs came before, a captured graph replays correctly. Meetings
+ * alternate between two `ready` flags, since a peer may reach the next before this one is cleared.
  *
- * A lost process matters exactly when its window is claimed and not drained. The team's monitor
+ * A lost process matters exactly when its scratch is claimed and not drained. The team's monitor
  * then poisons the team, and holds every flag open so that the streams run to their end. */
 #ifndef TW_RESHAPE_HANDSHAKE_H
 #define TW_RESHAPE_HANDSHAKE_H
@@ -15,7 +16,8 @@
 
 typedef enum {
     TW_HANDSHAKE_CLAIM,
-    TW_HANDSHAKE_READY, /* tell every peer, and wait for every peer */
+    TW_HANDSHAKE_MEET_EVEN,
+    TW_HANDSHAKE_MEET_ODD,
     TW_HANDSHAKE_DRAIN,
     TW_HANDSHAKE_STEPS
 } tw_handshake_step;

@@ -1,6 +1,7 @@
 #include "reshape/layout.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "core/size.h"
 #include "core/status.h"
@@ -22,8 +23,9 @@ static const char *check_corners(const tw_array *array, tw_box *box)
     bool empty = false, outside = false;
     for (int d = 0; d < TW_MAX_NDIM; d++) {
         if (d >= array->ndim) {
-            box->lower[d] = box->stride[d] = 0;
-            box->upper[d] = 1;
+            box->lower[d] = 0;
+            box->upper[d] = array->shape[d];
+            box->stride[d] = array->shape[d] > 1 ? box->stride[d] : 0;
         }
         if (box->upper[d] < box->lower[d])
             return "has an upper corner below its lower one";
@@ -36,7 +38,7 @@ static const char *check_corners(const tw_array *array, tw_box *box)
     return outside && !empty ? "reaches outside the array" : NULL;
 }
 
-/* The same for its strides. Each must step past all that the smaller ones reach. */
+/* The same for its strides. That of an axis of one point becomes 0. */
 static const char *check_strides(const tw_array *array, tw_box *box, int64_t *bytes)
 {
     bool given = false;
@@ -44,22 +46,13 @@ static const char *check_strides(const tw_array *array, tw_box *box, int64_t *by
         given |= box->stride[d] != 0;
     if (!given)
         *box = tw_box_dense(*box);
-    int axes[TW_MAX_NDIM];
-    tw_box_order(box, axes);
-    const int64_t most = TW_RESHAPE_MAX_BYTES / array->element_size;
-    int64_t span = tw_box_points(*box) > 0;
-    for (int i = TW_MAX_NDIM - 1; i >= 0; i--) {
-        const int64_t steps = box->upper[axes[i]] - box->lower[axes[i]] - 1;
-        int64_t *stride = &box->stride[axes[i]];
-        if (steps <= 0)
-            *stride = 0;
-        else if (*stride < span)
-            return "has strides that alias, interleave or are not positive";
-        else if (tw_saturating_mul(steps, *stride) > most - span)
-            return "needs a buffer of more than 2^46 bytes";
-        span += steps * *stride;
-    }
-    *bytes = span * array->element_size;
+    for (int d = 0; d < TW_MAX_NDIM; d++)
+        box->stride[d] = tw_box_extent(box, d) > 1 ? box->stride[d] : 0;
+    if (tw_box_aliases(box))
+        return "has strides that alias, interleave or are not positive";
+    *bytes = tw_saturating_mul(tw_box_span(box), array->element_size);
+    if (*bytes > TW_RESHAPE_MAX_BYTES)
+        return "needs a buffer of more than 2^52 bytes";
     return NULL;
 }
 
@@ -69,7 +62,8 @@ static int cut(const tw_array *array, const tw_box *box, int rank, tw_piece *pie
     static const int periods[SHIFTS] = {0, 1, -1};
     const tw_box whole = whole_of(array);
     int count = 0;
-    for (int image = 0; image < IMAGES; image++) {
+    const int images = tw_box_contains(&whole, box) ? 1 : IMAGES;
+    for (int image = 0; image < images; image++) {
         tw_box moved = *box;
         for (int d = 0, digits = image; d < TW_MAX_NDIM; d++, digits /= SHIFTS) {
             moved.lower[d] += periods[digits % SHIFTS] * array->shape[d];
@@ -85,16 +79,21 @@ static int cut(const tw_array *array, const tw_box *box, int rank, tw_piece *pie
     return count;
 }
 
-tw_status tw_layout_create(const tw_array *array, const char *role, const tw_box *boxes, int ranks,
-                           tw_layout *layout)
+static tw_status start_layout(const tw_array *array, const char *role, int ranks, tw_layout *layout)
 {
     *layout = (tw_layout){.role = role,
-                          .ndim = array->ndim,
+                          .array = *array,
+                          .ranks = ranks,
                           .boxes = calloc((size_t)ranks, sizeof(tw_box)),
                           .bytes = calloc((size_t)ranks, sizeof(int64_t)),
                           .first_pieces = calloc((size_t)ranks + 1, sizeof(int))};
-    if (!layout->boxes || !layout->bytes || !layout->first_pieces)
-        return tw_fail_memory();
+    return layout->boxes && layout->bytes && layout->first_pieces ? TW_OK : tw_fail_memory();
+}
+
+tw_status tw_layout_create(const tw_array *array, const char *role, const tw_box *boxes, int ranks,
+                           tw_layout *layout)
+{
+    TW_TRY(start_layout(array, role, ranks, layout));
     const tw_box whole = whole_of(array);
     for (int rank = 0; rank < ranks; rank++) {
         tw_box *box = &layout->boxes[rank];
@@ -104,6 +103,9 @@ tw_status tw_layout_create(const tw_array *array, const char *role, const tw_box
             return tw_fail(TW_ERR_ARGUMENT, "the %s box of rank %d, %s, %s", role, rank,
                            tw_format_box(box, array->ndim).text, fault);
         layout->wraps |= !tw_box_contains(&whole, box);
+
+        for (int d = 0; layout->bytes[rank] > 0 && d < TW_MAX_NDIM; d++)
+            layout->cut |= (unsigned)(tw_box_extent(box, d) < array->shape[d]) << d;
         layout->count += cut(array, box, rank, NULL);
         layout->first_pieces[rank + 1] = layout->count;
     }
@@ -112,6 +114,24 @@ tw_status tw_layout_create(const tw_array *array, const char *role, const tw_box
     for (int rank = 0; rank < ranks; rank++)
         cut(array, &layout->boxes[rank], rank, &layout->pieces[layout->first_pieces[rank]]);
     return TW_OK;
+}
+
+tw_status tw_layout_restate(const tw_layout *layout, const tw_array *array, tw_layout *restated)
+{
+    tw_box *boxes = calloc((size_t)layout->ranks, sizeof *boxes);
+    if (!boxes)
+        return tw_fail_memory();
+    for (const tw_piece *piece = layout->pieces; piece < layout->pieces + layout->count; piece++) {
+        for (int d = 0; d < TW_MAX_NDIM; d++) {
+            boxes[piece->rank].lower[d] = piece->box.lower[d];
+            boxes[piece->rank].upper[d] =
+                layout->cut >> d & 1 ? piece->box.upper[d] : array->shape[d];
+        }
+    }
+    const tw_status status = tw_layout_create(array, layout->role, boxes, layout->ranks, restated);
+    memcpy(restated->parts, layout->parts, sizeof layout->parts);
+    free(boxes);
+    return status;
 }
 
 void tw_layout_destroy(tw_layout *layout)
@@ -130,7 +150,7 @@ tw_status tw_layout_check_disjoint(const tw_layout *layout)
             if (tw_box_points(common) > 0)
                 return tw_fail(TW_ERR_ARGUMENT, "the %s boxes of ranks %d and %d overlap in %s",
                                layout->role, a->rank, b->rank,
-                               tw_format_box(&common, layout->ndim).text);
+                               tw_format_box(&common, layout->array.ndim).text);
         }
     }
     return TW_OK;
@@ -144,7 +164,7 @@ static tw_status check_covered(const tw_layout *layout, tw_box region, int next)
         const tw_box common = tw_box_common(&region, &layout->pieces[next].box);
         if (tw_box_points(common) == 0)
             continue;
-        for (int d = 0; d < layout->ndim; d++) {
+        for (int d = 0; d < layout->array.ndim; d++) {
             tw_box below = region, above = region;
             below.upper[d] = region.lower[d] = common.lower[d];
             above.lower[d] = region.upper[d] = common.upper[d];
@@ -156,10 +176,49 @@ static tw_status check_covered(const tw_layout *layout, tw_box region, int next)
         return TW_OK;
     }
     return tw_fail(TW_ERR_ARGUMENT, "the %s boxes leave a gap: no rank holds %s", layout->role,
-                   tw_format_box(&region, layout->ndim).text);
+                   tw_format_box(&region, layout->array.ndim).text);
 }
 
-tw_status tw_layout_check_covers(const tw_layout *layout, const tw_array *array)
+tw_status tw_layout_check_covers(const tw_layout *layout)
 {
-    return check_covered(layout, whole_of(array), 0);
+    return check_covered(layout, whole_of(&layout->array), 0);
+}
+
+/* Adds the pieces of a run: the end of a row, whole rows, and the start of a row. */
+static void fold_run(const tw_piece *run, int slow, tw_layout *folded)
+{
+    const int fast = 1 - slow;
+    const int64_t row = folded->array.shape[fast], step = run->box.stride[0];
+    const int64_t start = run->box.lower[0], end = run->box.upper[0];
+    tw_box box = run->box;
+    box.stride[fast] = step;
+    box.stride[slow] = step * row;
+    for (int64_t at = start; at < end;) {
+        const int64_t rows = at % row ? 0 : (end - at) / row;
+        box.lower[slow] = at / row;
+        box.upper[slow] = at / row + tw_max(rows, 1);
+        box.lower[fast] = at % row;
+        box.upper[fast] = tw_min(row, at % row + end - at);
+        folded->pieces[folded->count++] = (tw_piece){box, (at - start) * step, run->rank};
+        at += tw_box_extent(&box, slow) * tw_box_extent(&box, fast);
+    }
+    if (box.upper[slow] > start / row + 1) {
+        box.lower[slow] = start / row;
+        box.lower[fast] = 0;
+        box.upper[fast] = row;
+    }
+    folded->boxes[run->rank] = box;
+}
+
+tw_status tw_layout_fold(const tw_layout *line, const tw_array *plane, int slow, tw_layout *folded)
+{
+    TW_TRY(start_layout(plane, line->role, line->ranks, folded));
+    if (!(folded->pieces = calloc(3 * (size_t)line->count, sizeof(tw_piece))))
+        return tw_fail_memory();
+    for (int rank = 0; rank < line->ranks; rank++) {
+        if (line->bytes[rank] > 0)
+            fold_run(tw_layout_begin(line, rank), slow, folded);
+        folded->first_pieces[rank + 1] = folded->count;
+    }
+    return TW_OK;
 }

@@ -7,7 +7,7 @@
 
 #include "reshape/box.h"
 
-/* Axes past the last have length 1. */
+/* No box divides the axes past the last. They have length 1, unless they count a batch. */
 typedef struct {
     int ndim;
     int64_t shape[TW_MAX_NDIM], element_size;
@@ -21,14 +21,18 @@ typedef struct {
 } tw_piece;
 
 typedef struct {
-    const char *role; /* "source" or "destination" */
-    int ndim;
+    const char *role; /* such as "source" */
+    tw_array array;
+    int ranks;
     tw_box *boxes;     /* by rank, with every axis and stride filled in */
     int64_t *bytes;    /* by rank: from its first element to the end of its last */
     tw_piece *pieces;  /* by rank, and the one that was not moved first */
     int *first_pieces; /* by rank, and then `count` */
     int count;
-    bool wraps; /* some box crosses an edge */
+    bool wraps;   /* some box crosses an edge */
+    unsigned cut; /* a bit for each axis that some box holds only a part of */
+
+    int parts[TW_MAX_NDIM]; /* zero, unless its maker knows the boxes to be such an even split */
 } tw_layout;
 
 /* Checks each box on its own. Destroy it after a failure too; a zeroed struct is accepted. */
@@ -38,6 +42,24 @@ void tw_layout_destroy(tw_layout *layout);
 
 /* Each fails with a message that names a region at fault. */
 tw_status tw_layout_check_disjoint(const tw_layout *layout);
-tw_status tw_layout_check_covers(const tw_layout *layout, const tw_array *array);
+tw_status tw_layout_check_covers(const tw_layout *layout);
+
+/* The same boxes, made dense, in an array whose axes may differ where no box divides them. */
+tw_status tw_layout_restate(const tw_layout *layout, const tw_array *array, tw_layout *restated);
+
+/* The layout of a line, seen as rows of a plane: index i becomes i / row on axis `slow`, and i %
+ * row on the other of the first two. A run is then up to three pieces, and its box is their hull.
+ */
+tw_status tw_layout_fold(const tw_layout *line, const tw_array *plane, int slow, tw_layout *folded);
+
+static inline const tw_piece *tw_layout_begin(const tw_layout *layout, int rank)
+{
+    return layout->pieces + layout->first_pieces[rank];
+}
+
+static inline const tw_piece *tw_layout_end(const tw_layout *layout, int rank)
+{
+    return tw_layout_begin(layout, rank + 1);
+}
 
 #endif

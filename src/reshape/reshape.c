@@ -6,8 +6,6 @@
 #include <string.h>
 
 #include "core/size.h"
-#include "runtime/cpu/cpu.h"
-#include "runtime/host.h"
 
 enum { WIDEST_WORD = 16 };
 
@@ -36,7 +34,7 @@ static tw_status read_desc(const tw_reshape_desc *desc, tw_reshape *reshape)
     }
     return bytes <= TW_RESHAPE_MAX_BYTES
                ? TW_OK
-               : tw_fail(TW_ERR_ARGUMENT, "the array has more than 2^46 bytes");
+               : tw_fail(TW_ERR_ARGUMENT, "the array has more than 2^52 bytes");
 }
 
 static int64_t word_size(const tw_reshape_desc *desc)
@@ -66,10 +64,10 @@ static tw_status check_same_terms(tw_reshape *reshape, const tw_reshape_desc *de
 {
     const terms mine = {reshape->array, desc->sum ? word_size(desc) : 0};
     terms first = mine;
-    TW_TRY(tw_team_broadcast(reshape->team, 0, &first, sizeof first, NULL));
+    TW_TRY(tw_team_broadcast(reshape->plan.team, 0, &first, sizeof first, NULL));
     const char *what = difference(&mine, &first);
     return tw_team_agree(
-        reshape->team,
+        reshape->plan.team,
         what ? tw_fail(TW_ERR_MISMATCH, "the ranks disagree: rank 0 differs in %s", what) : TW_OK,
         NULL);
 }
@@ -77,63 +75,42 @@ static tw_status check_same_terms(tw_reshape *reshape, const tw_reshape_desc *de
 static tw_status gather_layout(tw_reshape *reshape, const char *role, const tw_box *mine,
                                tw_layout *layout)
 {
-    tw_team *team = reshape->team;
+    tw_team *team = reshape->plan.team;
     tw_box boxes[TW_MAX_RANKS];
-    memcpy(&boxes[team->rank], mine, (size_t)team->local_count * sizeof *mine);
-    for (int p = 0; p < team->mesh.processes; p++) {
-        const int first = team->first_ranks[p], count = team->first_ranks[p + 1] - first;
-        TW_TRY(tw_team_broadcast(team, p, &boxes[first], (size_t)count * sizeof *mine, NULL));
-    }
+    TW_TRY(tw_team_gather(team, mine, boxes, sizeof *mine));
     return tw_team_agree(team, tw_layout_create(&reshape->array, role, boxes, team->size, layout),
                          NULL);
 }
 
-/* Each receiver lays out its window, and tells all where their parcels go: `starts` is by local
- * rank, then by receiver. */
-static tw_status make_windows(tw_reshape *reshape, int64_t (*starts)[TW_MAX_RANKS])
+static tw_status place_in_window(tw_reshape *reshape, const tw_reshape_desc *desc)
 {
-    tw_team *team = reshape->team;
-    int64_t bytes[TW_MAX_RANKS], total = 0;
+    tw_team *team = reshape->plan.team;
+    TW_TRY(tw_plan_check_window(&reshape->plan, "window", desc->window));
+    if (!(reshape->window = desc->window))
+        return TW_OK;
+    int64_t *offsets = reshape->offsets;
     for (int local = 0; local < team->local_count; local++)
-        tw_reshape_lay_out_window(reshape, local);
+        offsets[local] = desc->offset;
+    TW_TRY(tw_team_gather(team, offsets, offsets, sizeof *offsets));
     for (int rank = 0; rank < team->size; rank++) {
-        int64_t deliveries[TW_MAX_RANKS + 1];
-        if (tw_team_lane_of(team, rank) >= 0)
-            memcpy(deliveries, reshape->locals[rank - team->rank].deliveries, sizeof deliveries);
-        TW_TRY(tw_team_broadcast(team, tw_team_process_of(team, rank), deliveries,
-                                 ((size_t)team->size + 1) * sizeof *deliveries, NULL));
-        for (int local = 0; local < team->local_count; local++)
-            starts[local][rank] = deliveries[team->rank + local];
-        bytes[rank] = deliveries[team->size];
-        total += tw_min(bytes[rank], TW_RESHAPE_MAX_BYTES);
+        const int64_t bytes = reshape->to.bytes[rank], room = desc->window->bytes[rank];
+        if (bytes > 0 && (offsets[rank] < 0 || offsets[rank] > room - bytes))
+            return tw_fail(TW_ERR_ARGUMENT,
+                           "the destination of rank %d, %lld bytes at offset %lld, "
+                           "is outside its window of %lld",
+                           rank, (long long)bytes, (long long)offsets[rank], (long long)room);
+        if (bytes > 0 && offsets[rank] % word_size(desc) != 0)
+            return tw_fail(TW_ERR_ARGUMENT, "the offset of rank %d is not a multiple of %d", rank,
+                           (int)word_size(desc));
     }
-    if (!tw_device_is_gpu(team->lanes[0]))
-        TW_TRY(tw_team_agree(team, tw_host_check_room(total), NULL));
-    return tw_channel_create(team, bytes, &reshape->channel);
+    return TW_OK;
 }
 
-static tw_status make_movers(tw_reshape *reshape, const tw_reshape_desc *desc,
-                             int64_t (*starts)[TW_MAX_RANKS])
+/* All that comes before any device is touched. `bytes` receives each local rank's scratch. */
+static tw_status lay_out(tw_reshape *reshape, const tw_reshape_desc *desc, int64_t *bytes)
 {
-    const tw_team *team = reshape->team;
-    const int threads =
-        desc->threads ? desc->threads : tw_cpu_threads(team->core_sharers * team->lane_count);
-    for (int local = 0; local < team->local_count; local++) {
-        tw_reshape_rank *own = &reshape->locals[local];
-        own->sends.desc = own->receives.desc = (tw_mover_desc){
-            tw_team_device(team, local), desc->element_size, word_size(desc), desc->sum, threads};
-        TW_TRY(tw_reshape_schedule(reshape, local, starts[local]));
-        TW_TRY(tw_mover_load(&own->sends));
-        TW_TRY(tw_mover_load(&own->receives));
-    }
-    return tw_turns_create(team->lanes[0], &reshape->turns);
-}
-
-static tw_status build(tw_reshape *reshape, const tw_reshape_desc *desc)
-{
-    reshape->owns_team = !desc->team;
-    TW_TRY(tw_team_for_plan(desc->team, desc->device, &reshape->team));
-    tw_team *team = reshape->team;
+    TW_TRY(tw_plan_open(desc->team, desc->device, desc->scratch, &reshape->plan));
+    tw_team *team = reshape->plan.team;
     TW_TRY(tw_team_agree(team, read_desc(desc, reshape), NULL));
     TW_TRY(check_same_terms(reshape, desc));
     TW_TRY(gather_layout(reshape, "source", desc->from, &reshape->from));
@@ -142,30 +119,62 @@ static tw_status build(tw_reshape *reshape, const tw_reshape_desc *desc)
         !desc->sum || (!reshape->to.wraps && tw_layout_check_disjoint(&reshape->to) == TW_OK);
     if (!desc->sum)
         TW_TRY(tw_layout_check_disjoint(&reshape->from));
-    TW_TRY(tw_layout_check_covers(&reshape->from, &reshape->array));
+    TW_TRY(tw_layout_check_covers(&reshape->from));
+    TW_TRY(place_in_window(reshape, desc));
+    TW_TRY(tw_team_allocate(team, (size_t)team->local_count * sizeof *reshape->locals, reshape,
+                            (void **)&reshape->locals));
+    for (int local = 0; local < team->local_count; local++) {
+        tw_reshape_lay_out_scratch(reshape, local);
+        bytes[local] = reshape->locals[local].deliveries[team->size];
+    }
+    return TW_OK;
+}
 
-    reshape->locals = calloc((size_t)team->local_count, sizeof *reshape->locals);
-    int64_t(*starts)[TW_MAX_RANKS] = calloc((size_t)team->local_count, sizeof *starts);
-    const bool allocated = reshape->locals && starts;
-    tw_status status = tw_team_agree(team, allocated ? TW_OK : tw_fail_memory(), NULL);
-    if (status == TW_OK && allocated)
-        status = make_windows(reshape, starts);
-    if (status == TW_OK && allocated)
-        status = tw_team_agree(team, make_movers(reshape, desc, starts), NULL);
-    free(starts);
-    return status;
+/* Each receiver tells all where their parcels go. */
+static tw_status share_deliveries(tw_reshape *reshape)
+{
+    tw_team *team = reshape->plan.team;
+    for (int rank = 0; rank < team->size; rank++) {
+        int64_t deliveries[TW_MAX_RANKS];
+        if (tw_team_lane_of(team, rank) >= 0)
+            memcpy(deliveries, reshape->locals[rank - team->rank].deliveries, sizeof deliveries);
+        TW_TRY(tw_team_broadcast(team, tw_team_process_of(team, rank), deliveries,
+                                 (size_t)team->size * sizeof *deliveries, NULL));
+        for (int local = 0; local < team->local_count; local++)
+            reshape->locals[local].starts[rank] = deliveries[team->rank + local];
+    }
+    return TW_OK;
+}
+
+static tw_status make_movers(tw_reshape *reshape, const tw_reshape_desc *desc)
+{
+    const tw_team *team = reshape->plan.team;
+    const int threads = tw_plan_threads(&reshape->plan, desc->threads);
+    for (int local = 0; local < team->local_count; local++) {
+        tw_reshape_rank *own = &reshape->locals[local];
+        own->sends.desc = own->receives.desc = (tw_mover_desc){
+            tw_team_device(team, local), desc->element_size, word_size(desc), desc->sum, threads};
+        TW_TRY(tw_reshape_schedule(reshape, local));
+        TW_TRY(tw_mover_load(&own->sends));
+        TW_TRY(tw_mover_load(&own->receives));
+    }
+    return TW_OK;
+}
+
+static tw_status build(tw_reshape *reshape, const tw_reshape_desc *desc)
+{
+    int64_t bytes[TW_MAX_RANKS];
+    TW_TRY(lay_out(reshape, desc, bytes));
+    TW_TRY(share_deliveries(reshape));
+    TW_TRY(tw_plan_reserve(&reshape->plan, bytes));
+    return tw_team_agree(reshape->plan.team, make_movers(reshape, desc), NULL);
 }
 
 tw_status tw_reshape_create(const tw_reshape_desc *desc, tw_reshape **reshape)
 {
     TW_REQUIRE(desc);
-    tw_reshape *made = reshape ? calloc(1, sizeof *made) : NULL;
-    if (!made) {
-        const tw_status status =
-            reshape ? tw_fail_memory()
-                    : tw_fail(TW_ERR_ARGUMENT, "tw_reshape_create: `reshape` is NULL");
-        return tw_team_agree(desc->team, status, NULL);
-    }
+    tw_reshape *made;
+    TW_TRY(tw_team_allocate(desc->team, sizeof *made, reshape, (void **)&made));
     const tw_status status = build(made, desc);
     if (status == TW_OK)
         *reshape = made;
@@ -174,21 +183,32 @@ tw_status tw_reshape_create(const tw_reshape_desc *desc, tw_reshape **reshape)
     return status;
 }
 
+tw_status tw_reshape_scratch_needed(const tw_reshape_desc *desc, int64_t *bytes)
+{
+    TW_REQUIRE(desc);
+    tw_reshape *draft;
+    int64_t each[TW_MAX_RANKS];
+    TW_TRY(tw_team_allocate(desc->team, sizeof *draft, bytes, (void **)&draft));
+    const tw_status status = lay_out(draft, desc, each);
+    if (status == TW_OK)
+        *bytes = tw_largest(each, draft->plan.team->local_count);
+    tw_reshape_destroy(draft);
+    return status;
+}
+
 void tw_reshape_destroy(tw_reshape *reshape)
 {
     if (!reshape)
         return;
-    tw_turns_destroy(&reshape->turns);
-    tw_channel_destroy(&reshape->channel);
-    for (int local = 0; reshape->locals && local < reshape->team->local_count; local++) {
+    tw_plan_wait(&reshape->plan);
+    for (int local = 0; reshape->locals && local < reshape->plan.team->local_count; local++) {
         tw_mover_destroy(&reshape->locals[local].receives);
         tw_mover_destroy(&reshape->locals[local].sends);
     }
     free(reshape->locals);
     tw_layout_destroy(&reshape->to);
     tw_layout_destroy(&reshape->from);
-    if (reshape->owns_team)
-        tw_team_destroy(reshape->team);
+    tw_plan_close(&reshape->plan);
     free(reshape);
 }
 
@@ -197,6 +217,6 @@ int64_t tw_reshape_scratch_bytes(const tw_reshape *reshape)
     if (!reshape)
         return 0;
     const tw_reshape_rank *own = &reshape->locals[0];
-    return own->deliveries[reshape->team->size] +
+    return (reshape->plan.shares ? 0 : own->deliveries[reshape->plan.team->size]) +
            (own->sends.count + own->receives.count) * (int64_t)sizeof(tw_move_block);
 }

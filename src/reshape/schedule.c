@@ -1,15 +1,16 @@
 /* Which moves a reshape makes.
  *
- * Wherever a source piece meets a destination piece there is a *parcel*. Between ranks of one lane
- * it is moved once, by the receiver. Any other is packed into the receiver's window, in the order
- * of the destination's axes, and moved on from there. A window holds its parcels by sender, then by
- * destination piece, then by source piece. */
+ * Wherever a source piece meets a destination piece there is a *parcel*. It is moved once if one of
+ * its two ranks can reach both buffers. Any other is packed into the receiver's scratch, in the
+ * order of the destination's axes, and moved on from there. Scratch holds its parcels by sender,
+ * then by destination piece, then by source piece. */
 #include "core/size.h"
+#include "reshape/place.h"
 #include "reshape/reshape.h"
 
 typedef struct {
     const tw_piece *from, *to;
-    tw_box region;  /* with its strides in the window */
+    tw_box region;  /* with its strides in scratch */
     int64_t offset; /* in elements, from the sender's first */
 } parcel;
 
@@ -35,46 +36,55 @@ static bool next_parcel(const tw_reshape *reshape, int sender, int receiver, par
     return false;
 }
 
-static bool share_a_lane(const tw_team *team, int a, int b)
+typedef enum { BY_SENDER, BY_RECEIVER, THROUGH_SCRATCH } way;
+
+static way way_between(const tw_reshape *reshape, int sender, int receiver)
 {
-    return tw_team_lane_of(team, a) >= 0 && tw_team_lane_of(team, a) == tw_team_lane_of(team, b);
+    const tw_team *team = reshape->plan.team;
+    if (tw_reshape_is_direct(reshape) &&
+        tw_team_route(team, sender, receiver, NULL) == TW_ROUTE_MAPPED)
+        return BY_SENDER;
+    const int lane = tw_team_lane_of(team, sender);
+    return lane >= 0 && lane == tw_team_lane_of(team, receiver) ? BY_RECEIVER : THROUGH_SCRATCH;
 }
 
-void tw_reshape_lay_out_window(tw_reshape *reshape, int local)
+void tw_reshape_lay_out_scratch(tw_reshape *reshape, int local)
 {
-    const int receiver = reshape->team->rank + local;
+    const int receiver = reshape->plan.team->rank + local;
     int64_t *deliveries = reshape->locals[local].deliveries;
-    for (int sender = 0; sender < reshape->team->size; sender++) {
+    for (int sender = 0; sender < reshape->plan.team->size; sender++) {
         parcel each = {0};
-        while (!share_a_lane(reshape->team, sender, receiver) &&
+        while (way_between(reshape, sender, receiver) == THROUGH_SCRATCH &&
                next_parcel(reshape, sender, receiver, &each))
             continue;
         deliveries[sender + 1] = deliveries[sender] + each.offset * reshape->array.element_size;
     }
 }
 
-static tw_move_place in_buffer(const tw_piece *piece, const tw_box *region)
+static tw_status schedule_sends(tw_reshape *reshape, int local)
 {
-    return (tw_move_place){NULL, piece->offset + tw_box_offset(&piece->box, region->lower),
-                           piece->box.stride};
-}
-
-static tw_status schedule_sends(tw_reshape *reshape, int local, const int64_t *starts)
-{
-    const tw_team *team = reshape->team;
+    const tw_team *team = reshape->plan.team;
+    tw_reshape_rank *own = &reshape->locals[local];
     const int sender = team->rank + local;
     /* Each sender starts with another receiver, so that they do not queue for one. */
-    for (int i = 1; i < team->size; i++) {
+    for (int i = 1; i <= team->size; i++) {
         const int receiver = (sender + i) % team->size;
-        for (parcel each = {0}; !share_a_lane(team, sender, receiver) &&
-                                next_parcel(reshape, sender, receiver, &each);) {
-            char *start =
-                tw_window_target(&reshape->channel.window, sender, receiver) + starts[receiver];
-            const tw_move move = {.region = each.region,
-                                  .from = in_buffer(each.from, &each.region),
-                                  .to = {start, each.offset, each.region.stride},
-                                  .source = local};
-            TW_TRY(tw_mover_add(&reshape->locals[local].sends, &move));
+        const way how = way_between(reshape, sender, receiver);
+        for (parcel each = {0};
+             how != BY_RECEIVER && next_parcel(reshape, sender, receiver, &each);) {
+            tw_move move = {.region = each.region,
+                            .from = tw_place_in(each.from, &each.region),
+                            .source = local};
+            if (how == BY_SENDER) {
+                move.to = tw_place_in(each.to, &each.region);
+                move.to.base = tw_window_target(reshape->window, sender, receiver) +
+                               reshape->offsets[receiver];
+            } else {
+                char *start = tw_window_target(reshape->plan.scratch->window, sender, receiver);
+                move.to =
+                    (tw_move_place){start + own->starts[receiver], each.offset, each.region.stride};
+            }
+            TW_TRY(tw_mover_add(&own->sends, &move));
         }
     }
     return TW_OK;
@@ -96,7 +106,7 @@ static tw_status add_to_sum(tw_mover *mover, running_sum *sum, const tw_piece *p
     if (first && tw_box_contains(&move->region, &piece->box))
         return tw_mover_add(mover, move);
     if (first) {
-        const tw_move_place all = in_buffer(piece, &piece->box);
+        const tw_move_place all = tw_place_in(piece, &piece->box);
         TW_TRY(tw_mover_add(mover, &(tw_move){.region = piece->box,
                                               .from = all,
                                               .to = all,
@@ -117,7 +127,7 @@ static tw_status add_to_sum(tw_mover *mover, running_sum *sum, const tw_piece *p
 static tw_status schedule_piece(tw_reshape *reshape, int local, const tw_piece *piece,
                                 parcel *pending)
 {
-    const tw_team *team = reshape->team;
+    const tw_team *team = reshape->plan.team;
     tw_reshape_rank *own = &reshape->locals[local];
     running_sum sum = {0};
     for (int i = 0; i < team->size; i++) {
@@ -125,13 +135,14 @@ static tw_status schedule_piece(tw_reshape *reshape, int local, const tw_piece *
         for (parcel *each = &pending[sender]; each->to == piece;
              next_parcel(reshape, sender, piece->rank, each)) {
             tw_move move = {
-                .region = each->region, .to = in_buffer(piece, &each->region), .source = local};
-            if (share_a_lane(team, sender, piece->rank)) {
-                move.from = in_buffer(each->from, &each->region);
+                .region = each->region, .to = tw_place_in(piece, &each->region), .source = local};
+            if (way_between(reshape, sender, piece->rank) == BY_RECEIVER) {
+                move.from = tw_place_in(each->from, &each->region);
                 move.source = sender - team->rank;
             } else {
-                char *start = tw_channel_window(&reshape->channel, local) + own->deliveries[sender];
-                move.from = (tw_move_place){start, each->offset, each->region.stride};
+                char *start = tw_window_inbox(reshape->plan.scratch->window, sender, piece->rank);
+                move.from = (tw_move_place){start + own->deliveries[sender], each->offset,
+                                            each->region.stride};
             }
             TW_TRY(reshape->sum ? add_to_sum(&own->receives, &sum, piece, &move)
                                 : tw_mover_add(&own->receives, &move));
@@ -140,13 +151,16 @@ static tw_status schedule_piece(tw_reshape *reshape, int local, const tw_piece *
     return TW_OK;
 }
 
-tw_status tw_reshape_schedule(tw_reshape *reshape, int local, const int64_t *starts)
+tw_status tw_reshape_schedule(tw_reshape *reshape, int local)
 {
-    const int *first_pieces = &reshape->to.first_pieces[reshape->team->rank + local];
+    const int receiver = reshape->plan.team->rank + local,
+              *first_pieces = &reshape->to.first_pieces[receiver];
     parcel pending[TW_MAX_RANKS] = {{0}};
-    for (int sender = 0; sender < reshape->team->size; sender++)
-        next_parcel(reshape, sender, reshape->team->rank + local, &pending[sender]);
+    for (int sender = 0; sender < reshape->plan.team->size; sender++) {
+        if (way_between(reshape, sender, receiver) != BY_SENDER)
+            next_parcel(reshape, sender, receiver, &pending[sender]);
+    }
     for (int i = first_pieces[0]; i < first_pieces[1]; i++)
         TW_TRY(schedule_piece(reshape, local, &reshape->to.pieces[i], pending));
-    return schedule_sends(reshape, local, starts);
+    return schedule_sends(reshape, local);
 }

@@ -59,6 +59,29 @@ static void share_out(search *self, int d, int ranks)
     }
 }
 
+tw_status tw_choose_parts(int ndim, const int64_t *shape, const int *given, int ranks,
+                          int parts[TW_MAX_NDIM])
+{
+    search found = {
+        .ndim = ndim, .shape = shape, .given = given, .parts = {1, 1, 1, 1}, .edges = INT64_MAX};
+    share_out(&found, 0, ranks);
+    if (found.edges == INT64_MAX)
+        return tw_fail(TW_ERR_ARGUMENT, "the parts cannot multiply to %d ranks", ranks);
+    memcpy(parts, found.best, sizeof found.best);
+    return TW_OK;
+}
+
+tw_box tw_box_of_part(const int64_t shape[TW_MAX_NDIM], const int parts[TW_MAX_NDIM], int rank)
+{
+    tw_box box = {.lower = {0}};
+    for (int d = TW_MAX_NDIM - 1; d >= 0; rank /= parts[d--]) {
+        const tw_slab run = tw_slab_of(shape[d], parts[d], rank % parts[d]);
+        box.lower[d] = run.start;
+        box.upper[d] = run.start + run.count;
+    }
+    return tw_box_dense(box);
+}
+
 tw_status tw_box_split(int ndim, const int64_t shape[], const int parts[], int ranks, int rank,
                        tw_box *box)
 {
@@ -67,18 +90,10 @@ tw_status tw_box_split(int ndim, const int64_t shape[], const int parts[], int r
     TW_TRY(tw_check_shape(ndim, shape));
     if (rank < 0 || rank >= ranks)
         return tw_fail(TW_ERR_ARGUMENT, "there is no rank %d among %d", rank, ranks);
-    search found = {
-        .ndim = ndim, .shape = shape, .given = parts, .parts = {1, 1, 1, 1}, .edges = INT64_MAX};
-    share_out(&found, 0, ranks);
-    if (found.edges == INT64_MAX)
-        return tw_fail(TW_ERR_ARGUMENT, "the parts cannot multiply to %d ranks", ranks);
-    const int *chosen = found.best;
-    tw_box own = {.lower = {0}};
-    for (int d = TW_MAX_NDIM - 1; d >= 0; rank /= chosen[d--]) {
-        const tw_slab run = tw_slab_of(d < ndim ? shape[d] : 1, chosen[d], rank % chosen[d]);
-        own.lower[d] = run.start;
-        own.upper[d] = run.start + run.count;
-    }
-    *box = tw_box_dense(own);
+    int chosen[TW_MAX_NDIM];
+    int64_t lengths[TW_MAX_NDIM] = {1, 1, 1, 1};
+    memcpy(lengths, shape, (size_t)ndim * sizeof *shape);
+    TW_TRY(tw_choose_parts(ndim, shape, parts, ranks, chosen));
+    *box = tw_box_of_part(lengths, chosen, rank);
     return TW_OK;
 }

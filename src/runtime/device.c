@@ -98,7 +98,7 @@ tw_status tw_copy(tw_device *device, void *to, const void *from, int64_t bytes, 
     TW_REQUIRE(to);
     TW_REQUIRE(from);
     device = tw_device_or_cpu(device);
-    return device->ops->copy(device, &(tw_copy_desc){to, from, bytes, 1, bytes}, stream);
+    return device->ops->copy(device, to, from, bytes, stream);
 }
 
 tw_status tw_check_buffer(tw_device *device, const char *role, const void *buffer,

@@ -44,13 +44,6 @@ typedef struct {
     int64_t bytes;
 } tw_mapping;
 
-/* `rows` runs of `bytes`, each `pitch` bytes after the one before on both sides. */
-typedef struct {
-    void *to;
-    const void *from;
-    int64_t bytes, rows, pitch;
-} tw_copy_desc;
-
 /* A stream writes, or waits for, a 32-bit flag in mapped host memory. A write follows all earlier
  * stores of the stream, on whichever device they are then read. */
 typedef struct {
@@ -78,7 +71,8 @@ struct tw_device_ops {
     void (*free)(tw_device *device, void *memory);
     /* Fails with TW_ERR_ARGUMENT, saying what the address is, if kernels cannot use it. */
     tw_status (*check_address)(tw_device *device, const void *address);
-    tw_status (*copy)(tw_device *device, const tw_copy_desc *copy, tw_stream stream);
+    tw_status (*copy)(tw_device *device, void *to, const void *from, int64_t bytes,
+                      tw_stream stream);
 
     /* Makes device memory to share. It lives while the descriptor or any mapping does. */
     tw_status (*share)(tw_device *device, int64_t bytes, int *fd);
@@ -96,7 +90,10 @@ struct tw_device_ops {
                               tw_stream stream);
 
     tw_status (*event_create)(tw_device *device, tw_event *event);
-    /* Waits for the event first. */
+    /* Waits for the event, and on a GPU for all the device's work: graphs replay theirs without
+     * recording our events. */
+    void (*event_sync)(tw_device *device, tw_event event);
+    /* Waits as `event_sync` does first. */
     void (*event_destroy)(tw_device *device, tw_event event);
     tw_status (*event_record)(tw_device *device, tw_event event, tw_stream stream);
     /* The event may be another device's. One that was never recorded holds nothing up. */

@@ -15,6 +15,11 @@ void tw_turns_destroy(tw_turns *turns)
         turns->device->ops->event_destroy(turns->device, turns->captured);
 }
 
+void tw_turns_wait(const tw_turns *turns)
+{
+    turns->device->ops->event_sync(turns->device, turns->live);
+}
+
 tw_status tw_turn_begin(tw_turns *turns, tw_stream stream)
 {
     tw_device *device = turns->device;

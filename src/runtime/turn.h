@@ -17,6 +17,9 @@ typedef struct {
 tw_status tw_turns_create(tw_device *device, tw_turns *turns);
 void tw_turns_destroy(tw_turns *turns);
 
+/* Only waits. */
+void tw_turns_wait(const tw_turns *turns);
+
 tw_status tw_turn_begin(tw_turns *turns, tw_stream stream);
 tw_status tw_turn_end(tw_turns *turns, tw_stream stream);
 

@@ -47,10 +47,16 @@ static tw_status emu_open(int index, tw_device **device)
 }
 
 /* As on a real GPU, this waits for the device's kernels. */
-static void emu_event_destroy(tw_device *device, tw_event event)
+static void emu_event_sync(tw_device *device, tw_event event)
 {
     while (((emu_device *)device)->kernels_pending > 0)
         usleep(100);
+    tw_cpu_ops.event_sync(device, event);
+}
+
+static void emu_event_destroy(tw_device *device, tw_event event)
+{
+    emu_event_sync(device, event);
     tw_cpu_ops.event_destroy(device, event);
 }
 
@@ -97,6 +103,8 @@ static void fill_ops(void)
     emu_ops.check_address = emu_check_address;
     emu_ops.share = emu_share;
     emu_ops.map = emu_map;
+    emu_ops.unmap = emu_unmap;
+    emu_ops.event_sync = emu_event_sync;
     emu_ops.event_destroy = emu_event_destroy;
     emu_ops.compile = emu_compile;
     emu_ops.load = emu_load;

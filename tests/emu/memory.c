@@ -27,25 +27,30 @@ static tw_status check_room(const tw_device *device, int64_t bytes)
     return TW_OK;
 }
 
+static void enter(allocation entry)
+{
+    allocation *made = malloc(sizeof *made);
+    if (!made)
+        abort();
+    pthread_mutex_lock(&lock);
+    *made = entry;
+    made->next = allocations;
+    allocations = made;
+    pthread_mutex_unlock(&lock);
+}
+
 tw_status emu_alloc(tw_device *device, int64_t bytes, void **memory)
 {
     TW_TRY(check_room(device, bytes));
     const size_t usable = (size_t)tw_round_up(bytes, PAGE);
-    allocation *made = malloc(sizeof *made);
     char *pages =
-        made ? mmap(NULL, usable + PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
-             : MAP_FAILED;
-    if (pages == MAP_FAILED) {
-        free(made);
+        mmap(NULL, usable + PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED)
         return tw_fail_memory();
-    }
     memset(pages, 0xff, usable);
     mprotect(pages + usable, PAGE, PROT_NONE);
     *memory = pages + usable - tw_round_up(bytes, ALIGNMENT);
-    pthread_mutex_lock(&lock);
-    *made = (allocation){allocations, pages, *memory, pages + usable, device->info.index};
-    allocations = made;
-    pthread_mutex_unlock(&lock);
+    enter((allocation){NULL, pages, *memory, pages + usable, device->info.index});
     return TW_OK;
 }
 
@@ -58,17 +63,24 @@ static allocation **find(const char *address)
     return link;
 }
 
-void emu_free(tw_device *device, void *memory)
+static allocation withdraw(const void *memory)
 {
-    (void)device;
     pthread_mutex_lock(&lock);
     allocation **link = find(memory), *found = *link;
     if (!found)
         abort();
     *link = found->next;
     pthread_mutex_unlock(&lock);
-    munmap(found->pages, (size_t)(found->end - found->pages) + PAGE);
+    const allocation entry = *found;
     free(found);
+    return entry;
+}
+
+void emu_free(tw_device *device, void *memory)
+{
+    (void)device;
+    const allocation entry = withdraw(memory);
+    munmap(entry.pages, (size_t)(entry.end - entry.pages) + PAGE);
 }
 
 tw_status emu_check_address(tw_device *device, const void *address)
@@ -103,5 +115,15 @@ tw_status emu_map(tw_device *device, tw_memory_kind kind, int fd, int64_t bytes,
     if (kind == TW_MEMORY_DEVICE && (pread(fd, &isolated, 1, bytes) != 1 ||
                                      isolated != (device->info.index == ISOLATED_DEVICE)))
         return tw_fail(TW_ERR_DEVICE, "the two devices have no peer access");
-    return tw_host_map(fd, bytes, mapping);
+    TW_TRY(tw_host_map(fd, bytes, mapping));
+    char *start = mapping->address;
+    enter((allocation){NULL, start, start, start + bytes, device->info.index});
+    return TW_OK;
+}
+
+void emu_unmap(tw_device *device, const tw_mapping *mapping)
+{
+    (void)device;
+    withdraw(mapping->address);
+    tw_host_unmap(mapping);
 }

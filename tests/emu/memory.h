@@ -11,5 +11,6 @@ tw_status emu_check_address(tw_device *device, const void *address);
 tw_status emu_share(tw_device *device, int64_t bytes, int *fd);
 tw_status emu_map(tw_device *device, tw_memory_kind kind, int fd, int64_t bytes,
                   tw_mapping *mapping);
+void emu_unmap(tw_device *device, const tw_mapping *mapping);
 
 #endif

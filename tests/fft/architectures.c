@@ -29,6 +29,12 @@ static const struct {
     {{.type = TW_F64, .kind = TW_FFT_REAL, .ndim = 2, .shape = {280, 150}, .batch = 512}, 1},
     {{.type = TW_F64, .kind = TW_FFT_REAL, .ndim = 2, .shape = {26, 33}, .batch = 1000}, 1},
     {{.type = TW_F32, .ndim = 1, .shape = {32771}}, 1},
+    {{.type = TW_F32,
+      .kind = TW_FFT_REAL,
+      .ndim = 1,
+      .shape = {64},
+      .input = &(tw_box){.upper = {64}}},
+     1},
 };
 
 /* Returns the kernel's bit. */
@@ -61,12 +67,17 @@ TEST(every_kernel_compiles, .parts = TW_LENGTH(gpus))
     unsigned compiled = 0;
     for (int i = 0; i < TW_LENGTH(problems); i++) {
         tw_problem problem;
-        assert_ok(tw_problem_make(&problems[i].desc, problems[i].ranks, &problem));
-        assert_ok(tw_program_create(&problem, &device, 1, 0, program));
+        tw_itinerary itinerary;
+        assert_ok(tw_problem_create(&problems[i].desc, NULL, problems[i].ranks, &problem));
+        assert_ok(tw_itinerary_create(&problem, &itinerary));
+        assert_ok(tw_program_create(&itinerary, &device, 1, 0, program));
         /* A complex inverse has the forward kernels but for a sign. */
-        for (int stage = 0; stage < program->legs[problem.real ? 4 : 2]; stage++)
+        for (int stage = 0;
+             stage < (problem.real ? program->stage_count : program->legs[1]->plan.first); stage++)
             compiled |= compile((tw_gpu_routine *)program->stages[stage].routine, &gpus[part]);
         tw_program_destroy(program);
+        tw_itinerary_destroy(&itinerary);
+        tw_problem_destroy(&problem);
     }
     free(program);
     assert_int_equal(compiled, 1u << TW_GPU_MAP | 1u << TW_GPU_LINES | 1u << TW_GPU_RESIDENT |

@@ -45,7 +45,7 @@ TEST(a_bad_box_is_refused_on_every_rank, .processes = 2)
         {{.lower = {4, 0}, .upper = {2, 6}}, "upper corner"},
         {{.lower = {2, 0}, .upper = {4, 6}, .stride = {5, 1}}, "alias"},
         {{.lower = {2, 0}, .upper = {4, 6}, .stride = {6, -1}}, "not positive"},
-        {{.lower = {2, 0}, .upper = {4, 6}, .stride = {INT64_MAX, 1}}, "2^46 bytes"},
+        {{.lower = {2, 0}, .upper = {4, 6}, .stride = {INT64_MAX, 1}}, "2^52 bytes"},
     };
     tw_team *team = open_team("0", TW_ROUTE_MAPPED);
     tw_reshape *reshape;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "support/boxes.h"
 #include "support/fixture.h"
 
 enum { MOST_RANKS = 9, UNTOUCHED = 0xA5, GUARD = 48 };
@@ -20,22 +21,6 @@ static int below(problem *p, int64_t count)
     return random_below(&p->state, (int)count);
 }
 
-/* Cuts a box in two, and again, until each rank has a part. Some are empty. */
-static void partition(problem *p, tw_box box, tw_box *boxes, int count)
-{
-    if (count == 1) {
-        *boxes = box;
-        return;
-    }
-    const int d = below(p, p->desc.ndim), first = 1 + below(p, count - 1);
-    tw_box parts[] = {box, box};
-    parts[0].upper[d] = parts[1].lower[d] =
-        box.lower[d] + below(p, box.upper[d] - box.lower[d] + 1);
-    const int side = below(p, 2);
-    partition(p, parts[side], boxes, first);
-    partition(p, parts[!side], boxes + first, count - first);
-}
-
 static void add_ghosts(problem *p, tw_box *box)
 {
     for (int d = 0; d < p->desc.ndim; d++) {
@@ -45,39 +30,23 @@ static void add_ghosts(problem *p, tw_box *box)
     }
 }
 
-/* Any order of axes, some of them padded. */
-static void choose_strides(problem *p, tw_box *box)
-{
-    int64_t stride = 1 + (below(p, 6) == 0);
-    const bool row_major = below(p, 2);
-    for (int left = p->desc.ndim; left > 0; left--) {
-        int d = row_major ? left - 1 : below(p, p->desc.ndim);
-        while (box->stride[d])
-            d = (d + 1) % p->desc.ndim;
-        box->stride[d] = stride;
-        stride *= tw_max(box->upper[d] - box->lower[d], 1) + below(p, 4) / 3;
-    }
-}
-
 static void draw_boxes(problem *p)
 {
-    tw_box whole = {.upper = {1, 1, 1, 1}};
-    memcpy(whole.upper, p->desc.shape, (size_t)p->desc.ndim * sizeof(int64_t));
     tw_box *plain = p->desc.sum ? p->to : p->from, *ghosted = p->desc.sum ? p->from : p->to;
-    partition(p, whole, plain, p->ranks);
+    random_partition(&p->state, p->desc.ndim, p->desc.shape, 0, plain, p->ranks);
     if (p->in_place)
         memcpy(ghosted, plain, sizeof p->from);
     else
-        partition(p, whole, ghosted, p->ranks);
+        random_partition(&p->state, p->desc.ndim, p->desc.shape, 0, ghosted, p->ranks);
     const bool ghosts = p->in_place || below(p, 3);
     for (int r = 0; r < p->ranks; r++) {
         if (ghosts)
             add_ghosts(p, &ghosted[r]);
-        choose_strides(p, &ghosted[r]);
+        random_strides(&p->state, p->desc.ndim, &ghosted[r]);
         if (p->in_place)
             memcpy(plain[r].stride, ghosted[r].stride, sizeof plain->stride);
         else
-            choose_strides(p, &plain[r]);
+            random_strides(&p->state, p->desc.ndim, &plain[r]);
     }
 }
 
@@ -146,6 +115,7 @@ static void make_element(problem *p, char *element, char *total)
 typedef struct {
     int64_t bytes, corner;
     char *host, *device;
+    bool in_window;
 } side;
 
 static void open_sides(const problem *p, int r, side *from, side *to)
@@ -153,10 +123,10 @@ static void open_sides(const problem *p, int r, side *from, side *to)
     side *outer = p->desc.sum ? from : to, *inner = p->desc.sum ? to : from;
     const tw_box *large = p->desc.sum ? &p->from[r] : &p->to[r],
                  *small = p->desc.sum ? &p->to[r] : &p->from[r];
-    *outer = (side){buffer_bytes(p, large), GUARD, untouched(buffer_bytes(p, large)), NULL};
-    *inner = p->in_place
-                 ? *outer
-                 : (side){buffer_bytes(p, small), GUARD, untouched(buffer_bytes(p, small)), NULL};
+    *outer = (side){buffer_bytes(p, large), GUARD, untouched(buffer_bytes(p, large)), NULL, false};
+    *inner = p->in_place ? *outer
+                         : (side){buffer_bytes(p, small), GUARD, untouched(buffer_bytes(p, small)),
+                                  NULL, false};
     for (int d = 0; p->in_place && tw_box_points(*small) > 0 && d < p->desc.ndim; d++)
         inner->corner +=
             (small->lower[d] - large->lower[d]) * large->stride[d] * p->desc.element_size;
@@ -164,7 +134,8 @@ static void open_sides(const problem *p, int r, side *from, side *to)
 
 static void upload(tw_device *device, side *s)
 {
-    assert_ok(tw_alloc(device, s->bytes, (void **)&s->device));
+    if (!s->in_window)
+        assert_ok(tw_alloc(device, s->bytes, (void **)&s->device));
     assert_ok(tw_copy(device, s->device, s->host, s->bytes, NULL));
     assert_ok(tw_stream_sync(device, NULL));
 }
@@ -175,7 +146,7 @@ static void check_side(tw_device *device, const side *s)
     assert_ok(tw_copy(device, actual, s->device, s->bytes, NULL));
     assert_ok(tw_stream_sync(device, NULL));
     assert_true(memcmp(actual, s->host, (size_t)s->bytes) == 0);
-    tw_free(device, s->device);
+    tw_free(device, s->in_window ? NULL : s->device);
     free(actual);
 }
 
@@ -200,10 +171,13 @@ static void run_and_check(problem *p, tw_reshape *reshape, const char *devices)
     }
     void *sources[MOST_RANKS], *destinations[MOST_RANKS];
     for (int local = 0, r = first; local < count; local++, r++) {
-        upload(test_device(devices[local] - '0'), &from[r]);
-        to[r].device = from[r].device;
+        to[r].device = tw_window_memory(p->desc.window, r);
+        if ((to[r].in_window = p->desc.window))
+            to[r].device += p->desc.offset - to[r].corner;
+        upload(test_device(devices[local] - '0'), &to[r]);
+        from[r].device = to[r].device;
         if (!p->in_place)
-            upload(test_device(devices[local] - '0'), &to[r]);
+            upload(test_device(devices[local] - '0'), &from[r]);
         sources[local] = from[r].device + from[r].corner;
         destinations[local] = to[r].device + to[r].corner;
     }
@@ -225,6 +199,23 @@ static void run_and_check(problem *p, tw_reshape *reshape, const char *devices)
     free(whole);
 }
 
+/* Half the plans have their destinations in a window, and a third have scratch of the least size.
+ */
+static void draw_memory(problem *p)
+{
+    int64_t bytes = 0;
+    for (int r = 0; r < p->ranks; r++)
+        bytes = tw_max(bytes, tw_max(buffer_bytes(p, &p->from[r]), buffer_bytes(p, &p->to[r])));
+    p->desc.offset = tw_round_up(bytes, GUARD) + (int64_t)GUARD * tw_team_rank(p->desc.team);
+    if (below(p, 2))
+        assert_ok(tw_window_create(p->desc.team, p->desc.offset + bytes, &p->desc.window));
+    if (below(p, 3) > 0)
+        return;
+    assert_ok(tw_reshape_scratch_needed(&p->desc, &bytes));
+    assert_ok(
+        tw_scratch_create(&(tw_scratch_desc){p->desc.team, .bytes = bytes}, &p->desc.scratch));
+}
+
 static void check_random(int part)
 {
     const tw_bootstrap job = test_bootstrap();
@@ -240,11 +231,14 @@ static void check_random(int part)
         draw(&p);
         p.desc.from = &p.from[tw_team_rank(team)];
         p.desc.to = &p.to[tw_team_rank(team)];
+        draw_memory(&p);
         tw_reshape *reshape;
         assert_ok(tw_reshape_create(&p.desc, &reshape));
         run_and_check(&p, reshape, devices);
         run_and_check(&p, reshape, devices);
         tw_reshape_destroy(reshape);
+        tw_scratch_destroy(p.desc.scratch);
+        tw_window_destroy(p.desc.window);
     }
     tw_team_destroy(team);
 }

@@ -57,6 +57,16 @@ fixture fixture_open(setup s)
     else
         f.desc.device = f.devices[0];
     f.first_rank = tw_team_rank(f.desc.team);
+    f.desc.input = s.input ? s.input + f.first_rank : NULL;
+    f.desc.output = s.output ? s.output + f.first_rank : NULL;
+    f.desc.input_distance = s.input_distance;
+    f.desc.output_distance = s.output_distance;
+    f.desc.scratch = s.scratch;
+    if (s.least_scratch) {
+        tw_scratch_desc least = {f.desc.team, f.desc.device, 0, NULL};
+        assert_ok(tw_fft_scratch_needed(&f.desc, &least.bytes));
+        assert_ok(tw_scratch_create(&least, &f.desc.scratch));
+    }
     if (tw_fft_create(&f.desc, &f.fft) != TW_OK)
         fail_msg("%s: %s", s.problem, tw_last_error());
     return f;
@@ -65,6 +75,8 @@ fixture fixture_open(setup s)
 void fixture_close(fixture *f)
 {
     tw_fft_destroy(f->fft);
+    if (f->setup.least_scratch)
+        tw_scratch_destroy(f->desc.scratch);
     if (!f->setup.team)
         tw_team_destroy(f->desc.team);
 }

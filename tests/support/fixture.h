@@ -13,6 +13,10 @@ typedef struct {
     tw_fft_norm norm;
     bool skewed;   /* buffers get the least alignment that the library allows */
     tw_team *team; /* NULL: a new team of the job's processes, or none for a single rank */
+    const tw_box *input, *output; /* NULL, or the boxes of all the team's ranks */
+    int64_t input_distance, output_distance;
+    tw_scratch *scratch;
+    bool least_scratch; /* the plan is given scratch of just the size that it asks for */
 } setup;
 
 typedef struct {

@@ -28,7 +28,10 @@ static image layout_of(const fixture *f, int local, bool spectrum)
 {
     const tw_fft_part part = tw_fft_part_of(f->fft, f->first_rank + local);
     const tw_type type = f->desc.type;
-    const int64_t alignment = target == ON_CPU ? tw_real_size(type) : tw_complex_size(type);
+    const bool loose =
+        f->desc.input && f->desc.kind == TW_FFT_REAL && !f->desc.in_place && !spectrum;
+    const int64_t alignment =
+        target == ON_CPU || loose ? tw_real_size(type) : tw_complex_size(type);
     image i = {.device = f->devices[local],
                .type = type,
                .box = spectrum ? part.output : part.input,
@@ -69,21 +72,27 @@ static image download(const fixture *f, int local, bool spectrum, const char *bu
     return i;
 }
 
-/* Calls `visit` for each real in the image's box, with the value that `array` has for it. */
+/* Calls `visit` for each real in the image's box, with the value that `array`, if any, has for it.
+ */
 typedef void visitor(void *real, tw_type type, long double value, void *context);
 
-static void for_each_real(const image *i, const whole_array *array, visitor *visit, void *context)
+static void for_each_real(const image *i, const whole_array *array, int64_t batch, visitor *visit,
+                          void *context)
 {
     const int64_t *lower = i->box.lower, *upper = i->box.upper, *stride = i->box.stride;
     const int64_t size = tw_real_size(i->type);
-    for (int64_t b = 0; b < array->batch; b++) {
+    for (int64_t b = 0; b < batch; b++) {
         for (int64_t x = lower[0]; x < upper[0]; x++) {
             for (int64_t y = lower[1]; y < upper[1]; y++) {
-                const int64_t row = ((b * array->shape[0] + x) * array->shape[1] + y);
+
                 const int64_t start =
                     b * i->distance + (x - lower[0]) * stride[0] + (y - lower[1]) * stride[1];
                 for (int64_t z = lower[2]; z < upper[2]; z++) {
-                    const exact point = array->points[row * array->shape[2] + z];
+                    const exact point =
+                        array ? array->points[((b * array->shape[0] + x) * array->shape[1] + y) *
+                                                  array->shape[2] +
+                                              z]
+                              : (exact){0};
                     const int64_t at = (start + (z - lower[2]) * stride[2]) * i->reals * size;
                     assert_true(at + i->reals * size <= i->bytes);
                     visit(i->host + i->lead + at, i->type, point.re, context);
@@ -113,7 +122,7 @@ static void add_squared_error(void *real, tw_type type, long double value, void 
 static image source_image(const trial *t, int local)
 {
     const image i = poisoned(t->fixture, local, reads_spectrum(t));
-    for_each_real(&i, &t->source, store, NULL);
+    for_each_real(&i, &t->source, t->source.batch, store, NULL);
     return i;
 }
 
@@ -192,13 +201,36 @@ tw_status trial_enqueue(const trial *t, tw_stream stream)
     return (forward ? tw_fft_forward_all : tw_fft_inverse_all)(fft, t->from, t->to, stream);
 }
 
-static bool guards_hold(const image *i)
+static void poison(void *real, tw_type type, long double value, void *context)
 {
+    (void)value, (void)context;
+    memset(real, POISON, (size_t)tw_real_size(type));
+}
+
+/* In place, the source's points may change too, and so may the padding of a real row. */
+static bool only_points_changed(const trial *t, int local, image result)
+{
+    const tw_fft_desc *desc = &t->fixture->desc;
+    for (int spectrum = 0; spectrum < 2; spectrum++) {
+        if (!desc->in_place && spectrum == reads_spectrum(t))
+            continue;
+        image side = layout_of(t->fixture, local, spectrum);
+        const int last = desc->ndim - 1;
+        side.host = result.host;
+        for_each_real(&side, NULL, desc->batch, poison, NULL);
+        if (desc->in_place && side.reals == 1 &&
+            side.box.upper[last] - side.box.lower[last] == desc->shape[last]) {
+            side.box.stride[last] = 1;
+            side.box.lower[last] = desc->shape[last];
+            side.box.upper[last] = desc->shape[last] / 2 * 2 + 2;
+            side.lead += desc->shape[last] * tw_real_size(desc->type);
+            side.bytes = INT64_MAX;
+            for_each_real(&side, NULL, desc->batch, poison, NULL);
+        }
+    }
     bool hold = true;
-    for (int64_t at = 0; at < i->lead; at++)
-        hold &= (unsigned char)i->host[at] == POISON;
-    for (int64_t at = i->lead + i->bytes; at < i->total; at++)
-        hold &= (unsigned char)i->host[at] == POISON;
+    for (int64_t at = 0; at < result.total; at++)
+        hold &= (unsigned char)result.host[at] == POISON;
     return hold;
 }
 
@@ -228,9 +260,10 @@ void trial_expect(const trial *t, tw_stream stream, const whole_array *expected)
     long double errors = 0, squares = 0;
     for (int local = 0; local < f->ranks; local++) {
         const image result = download(f, local, !reads_spectrum(t), t->to[local]);
-        require(t, guards_hold(&result), "wrote outside its buffer");
+
         require(t, f->desc.in_place || source_is_intact(t, local), "changed its input");
-        for_each_real(&result, expected, add_squared_error, &errors);
+        for_each_real(&result, expected, expected->batch, add_squared_error, &errors);
+        require(t, only_points_changed(t, local, result), "wrote outside its boxes");
         free(result.host);
     }
     const exact *end = expected->points + oracle_points(expected);

@@ -128,8 +128,9 @@ static void plan_sweeps(tw_cpu_routine *routine)
             tw_max(routine->work_bytes, tw_round_up(sweep->work_bytes, SCRATCH_ALIGNMENT));
         routine->base.table_bytes += tw_cpu_sweep_tables(sweep, NULL);
         if (step[s].dst.buffer == TW_BUFFER_PEERS)
-            routine->peers_bytes =
-                tw_round_up((step[s].n + 1) * (int64_t)sizeof(tw_cpu_address), SCRATCH_ALIGNMENT);
+            routine->peers_bytes = tw_round_up(tw_form_elements(step[s].dst.view.form, step[s].n) *
+                                                   (int64_t)sizeof(tw_cpu_address),
+                                               SCRATCH_ALIGNMENT);
     }
     routine->tasks = planes ? count_planes(pass) : routine->sweep->panels;
     const int64_t affordable = tw_max(1, MAX_SCRATCH / tw_cpu_thread_bytes(routine));

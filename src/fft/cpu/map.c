@@ -16,11 +16,12 @@ static bool has_strips(const tw_cpu_kernels *kernels, const tw_map_args *map)
     const tw_view *src = &map->src_view, *dst = &map->dst_view;
     const bool along = map->inner_loops == 0 && src->step == 1 && dst->step == 1;
     const bool across = map->inner_loops > 0 && src->stride[0] == 1 && dst->stride[0] == 1;
-    if (map->scatter || !map->factors)
+    if (map->twist || !map->factors)
         return false;
     if (is_packing(map))
         return along && (int64_t)1 << map->root_bits >= kernels->lanes;
-    return (along || across) && src->form == TW_FORM_COMPLEX && dst->form != TW_FORM_REAL;
+    return (along || across) && src->form == TW_FORM_COMPLEX && dst->form != TW_FORM_REAL &&
+           dst->form != TW_FORM_PAIRS;
 }
 
 /* The longest strip that starts with result `index`. */

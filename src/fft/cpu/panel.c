@@ -26,7 +26,7 @@ static position move(const tw_cpu_sweep *sweep, position at, int loop, int64_t b
 static inline position locate(const tw_cpu_sweep *sweep, int64_t line)
 {
     const int64_t *count = sweep->step.count;
-    position at = {0};
+    position at = {.twist = sweep->step.twist_first};
     int loop = 0;
     for (; line >= count[loop]; line /= count[loop++])
         at = move(sweep, at, loop, line % count[loop]);

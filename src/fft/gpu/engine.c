@@ -71,6 +71,7 @@ static tw_status gpu_run(const tw_routine *base, const tw_operands *operands, tw
         .roots = routine->tables,
         .tickets = base->stateful ? (void *)((char *)routine->tables + roots_bytes(routine)) : NULL,
         .scale = base->pass.scale,
+        .twist_first = base->pass.step[0].twist_first,
         .independent = operands->independent,
         .sections = (unsigned)config->choice.sections,
         .run = (unsigned)config->choice.run,

@@ -121,7 +121,8 @@ int tw_points_in_flight(tw_type type, const tw_gpu_choice *choice)
 
 static bool expands_half_spectra(const tw_pass *pass)
 {
-    return pass->step[tw_pass_steps(pass) - 1].src.view.form != TW_FORM_COMPLEX;
+    const tw_form form = tw_last_step(pass)->src.view.form;
+    return form == TW_FORM_PACKED || form == TW_FORM_HALF;
 }
 
 static bool is_real(const tw_pass *pass)

@@ -21,13 +21,15 @@ typedef struct {
     void *dst;
     const tw_root *roots;
     tw_real scale;
+    long long twist_first;
     bool keep; /* the next pass will find these results in L2, whatever the hint */
 } tw_io;
 
 TW_FN tw_io tw_io_of(const tw_tile_args *args)
 {
-    const tw_io io = {args->src, args->dst, (const tw_root *)args->roots, (tw_real)args->scale,
-                      false};
+    const tw_io io = {
+        args->src,         args->dst, (const tw_root *)args->roots, (tw_real)args->scale,
+        args->twist_first, false};
     return io;
 }
 
@@ -76,39 +78,70 @@ TW_FN tw_root tw_load_root(const tw_io *io, unsigned first, int offset)
     return w;
 }
 
+/* Whether a line of pairs can move as complex numbers after all. */
+TW_FN bool tw_pairs_are_aligned(const tw_side *side, const void *base, long long start)
+{
+    return side->view.step == 1 && !side->scatter &&
+           ((unsigned long long)base / sizeof(tw_real) + start) % 2 == 0;
+}
+
 /* Point k + offset of the line at `start`. The offset is a constant, and costs no arithmetic. */
 TW_FN tw_complex tw_load_point(const tw_tiling *tiling, const tw_io *io, long long start,
                                unsigned k, int offset)
 {
     const tw_side *side = &tiling->src;
-    const long long at = start + k * side->view.step, further = offset * side->view.step;
+    const bool pairs = side->view.form == TW_FORM_PAIRS;
+    const long long step = pairs ? 2 * side->view.step : side->view.step;
+    const long long at = start + k * step, further = offset * step;
+    const tw_real *real = (const tw_real *)io->src + at + further;
     if (side->view.form == TW_FORM_REAL)
-        return tw_pair(TW_LOAD((const tw_real *)io->src + at + further, side->hint), 0);
-    const tw_real2 *address = (const tw_real2 *)io->src + at + further;
-    const tw_real2 pair = side->hint == TW_HINT_WIDE ? TW_JOIN(tw_load_wide_, TW_REAL)(address)
-                                                     : TW_LOAD(address, side->hint);
+        return tw_pair(TW_LOAD(real, side->hint), 0);
+    const tw_real2 *address =
+        pairs ? (const tw_real2 *)real : (const tw_real2 *)io->src + at + further;
+    tw_real2 pair;
+    if (pairs && !tw_pairs_are_aligned(side, io->src, start)) {
+        pair.x = TW_LOAD(real, TW_HINT_NONE);
+        pair.y = TW_LOAD(real + side->view.step, TW_HINT_NONE);
+    } else {
+        pair = side->hint == TW_HINT_WIDE ? TW_JOIN(tw_load_wide_, TW_REAL)(address)
+                                          : TW_LOAD(address, side->hint);
+    }
     return tw_pair(pair.x, side->conjugated ? -pair.y : pair.y);
+}
+
+/* Element k + offset of the destination's line at `start`, if elements have `size` bytes. */
+TW_FN void *tw_dst_element(const tw_side *side, const tw_io *io, long long start, unsigned k,
+                           int offset, long long size)
+{
+    if (side->scatter) /* NOLINTNEXTLINE(performance-no-int-to-ptr): the load takes integers */
+        return (char *)TW_LOAD_CONSTANT((const unsigned long long *)io->dst + k + offset) +
+               start * size;
+    return (char *)io->dst + (start + k * side->view.step) * size + offset * side->view.step * size;
 }
 
 TW_FN void tw_store_point(const tw_tiling *tiling, const tw_io *io, long long start, unsigned k,
                           int offset, tw_complex z)
 {
     const tw_side *side = &tiling->dst;
+    const bool pairs = side->view.form == TW_FORM_PAIRS, real = side->view.form == TW_FORM_REAL;
     if (side->view.form == TW_FORM_HALF && k + offset > (unsigned)tiling->n / 2)
         return;
-    const long long step = side->scatter ? 0 : side->view.step;
-    const long long at = start + k * step, further = offset * step;
-    void *base = io->dst;
-    if (side->scatter) /* NOLINTNEXTLINE(performance-no-int-to-ptr): the load takes integers */
-        base = (void *)TW_LOAD_CONSTANT((const unsigned long long *)io->dst + k + offset);
+    void *address = pairs ? tw_dst_element(side, io, start, 2 * k, 2 * offset, sizeof(tw_real))
+                          : tw_dst_element(side, io, start, k, offset,
+                                           real ? sizeof(tw_real) : sizeof(tw_real2));
     if (side->scaled)
         z = tw_scale(z, io->scale);
     const tw_real2 pair = {z.re, side->conjugated ? -z.im : z.im};
-    if (side->view.form == TW_FORM_REAL)
-        TW_STORE((tw_real *)base + at + further, pair.x, side->hint);
-    else
-        TW_STORE((tw_real2 *)base + at + further, pair,
+    if (real) {
+        TW_STORE((tw_real *)address, pair.x, side->hint);
+    } else if (pairs && !tw_pairs_are_aligned(side, io->dst, start)) {
+        TW_STORE((tw_real *)address, pair.x, side->hint);
+        TW_STORE((tw_real *)tw_dst_element(side, io, start, 2 * k, 2 * offset + 1, sizeof(tw_real)),
+                 pair.y, side->hint);
+    } else {
+        TW_STORE((tw_real2 *)address, pair,
                  io->keep || offset < side->kept ? TW_HINT_L2 : side->hint);
+    }
 }
 
 /* The operands of butterfly `index` of a line's first stage. */
@@ -126,7 +159,7 @@ TW_FN void tw_twist(const tw_tiling *tiling, const tw_io *io, tw_index line, uns
                     int radix, tw_complex *v)
 {
     const tw_root *table = io->roots + tiling->twist_roots;
-    const long long i = tw_loop_index(tiling, tiling->twist_loop, line);
+    const long long i = io->twist_first + tw_loop_index(tiling, tiling->twist_loop, line);
     const long long apart = i * (tiling->n / radix);
     tw_root group = {1, 0}, place[4];
     TW_UNROLL

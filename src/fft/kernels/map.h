@@ -8,10 +8,13 @@
 
 TW_FN tw_complex tw_map_element(const tw_map_args *map, long long line, long long k)
 {
-    const long long at = line + k * map->src_view.step;
+    const long long step = map->src_view.step, at = line + k * step;
+    const tw_real *reals = (const tw_real *)map->src + at;
     if (map->src_view.form == TW_FORM_REAL)
-        return tw_pair(((const tw_real *)map->src)[at], 0);
-    const tw_complex z = ((const tw_complex *)map->src)[at];
+        return tw_pair(*reals, 0);
+    const tw_complex z = map->src_view.form == TW_FORM_PAIRS
+                             ? tw_pair(reals[k * step], reals[(k + 1) * step])
+                             : ((const tw_complex *)map->src)[at];
     return map->inverse ? tw_conj(z) : z;
 }
 
@@ -45,10 +48,23 @@ TW_FN tw_complex tw_map_value(const tw_map_args *map, long long line, long long 
     return map->factors ? tw_rotate(z, ((const tw_root *)map->factors)[k]) : z;
 }
 
+/* Point k of column j of a folded line. Of half a spectrum, the first point and any middle one
+ * count once and are real, and those between count twice. */
+TW_FN tw_complex tw_map_column(const tw_map_args *map, long long line, long long k, long long j)
+{
+    const tw_complex z = tw_map_element(map, line, k);
+    if (map->factors)
+        return tw_rotate(z, tw_root_lookup((const tw_root *)map->factors, map->root_bits, k * j));
+    const long long point = k * (map->twist / map->from) + j;
+    return 2 * point > map->twist                  ? tw_pair(0, 0)
+           : point == 0 || 2 * point == map->twist ? tw_pair(z.re, 0)
+                                                   : tw_scale(z, 2);
+}
+
 /* Computes result `index` of the pass. Neighbouring indices are neighbours in memory. */
 TW_FN void tw_map(const tw_map_args *map, long long index)
 {
-    long long k = 0, src_line = 0, dst_line = 0;
+    long long k = 0, j = map->twist_first, src_line = 0, dst_line = 0;
     TW_UNROLL
     for (int loop = 0; loop < TW_LOOPS; loop++) {
         if (loop == map->inner_loops) {
@@ -58,16 +74,22 @@ TW_FN void tw_map(const tw_map_args *map, long long index)
         if (loop < map->loops) {
             src_line += index % map->count[loop] * map->src_view.stride[loop];
             dst_line += index % map->count[loop] * map->dst_view.stride[loop];
+            j += loop == map->twist_loop ? index % map->count[loop] : 0;
             index /= map->count[loop];
         }
     }
-    const tw_complex z = tw_scale(tw_map_value(map, src_line, k), (tw_real)map->scale);
-    void *base = map->scatter ? ((void *const *)map->dst)[k] : map->dst;
-    const long long at = dst_line + (map->scatter ? 0 : k * map->dst_view.step);
-    if (map->dst_view.form == TW_FORM_REAL)
-        ((tw_real *)base)[at] = z.re;
-    else
-        ((tw_complex *)base)[at] = map->inverse ? tw_conj(z) : z;
+    tw_complex z = map->twist ? tw_map_column(map, src_line, k, j) : tw_map_value(map, src_line, k);
+    z = tw_scale(map->inverse ? tw_conj(z) : z, (tw_real)map->scale);
+    const long long step = map->dst_view.step, at = dst_line + k * step;
+    tw_real *reals = (tw_real *)map->dst + at;
+    if (map->dst_view.form == TW_FORM_REAL) {
+        *reals = z.re;
+    } else if (map->dst_view.form == TW_FORM_PAIRS) {
+        reals[k * step] = z.re;
+        reals[(k + 1) * step] = z.im;
+    } else {
+        ((tw_complex *)map->dst)[at] = z;
+    }
 }
 
 #endif

@@ -48,7 +48,8 @@ typedef struct {
     const void *roots;
     unsigned long long *tickets; /* see relay.c */
     double scale;
-    int independent; /* of the kernel before */
+    long long twist_first; /* see tw_step */
+    int independent;       /* of the kernel before */
 
     unsigned planes, lead, ring_planes, first_kept; /* see relay.c */
     unsigned sections, run;                         /* see lines.c */

@@ -56,18 +56,25 @@ static tw_status cpu_check_address(tw_device *device, const void *address)
     return TW_OK;
 }
 
+typedef struct {
+    void *to;
+    const void *from;
+    size_t bytes;
+} copy_task;
+
 static void run_copy(const void *args)
 {
-    const tw_copy_desc *copy = args;
-    for (int64_t at = 0; at < copy->rows * copy->pitch; at += copy->pitch)
-        memmove((char *)copy->to + at, (const char *)copy->from + at, (size_t)copy->bytes);
+    const copy_task *copy = args;
+    memmove(copy->to, copy->from, copy->bytes);
 }
 
-static tw_status cpu_copy(tw_device *device, const tw_copy_desc *copy, tw_stream stream)
+static tw_status cpu_copy(tw_device *device, void *to, const void *from, int64_t bytes,
+                          tw_stream stream)
 {
-    TW_TRY(cpu_check_address(device, copy->to));
-    TW_TRY(cpu_check_address(device, copy->from));
-    tw_cpu_enqueue(stream, run_copy, copy, sizeof *copy);
+    TW_TRY(cpu_check_address(device, to));
+    TW_TRY(cpu_check_address(device, from));
+    const copy_task task = {to, from, (size_t)bytes};
+    tw_cpu_enqueue(stream, run_copy, &task, sizeof task);
     return TW_OK;
 }
 
@@ -133,6 +140,7 @@ const tw_device_ops tw_cpu_ops = {
     .stream_capture = cpu_stream_capture,
     .stream_flags = cpu_stream_flags,
     .event_create = tw_cpu_event_create,
+    .event_sync = tw_cpu_event_sync,
     .event_destroy = tw_cpu_event_destroy,
     .event_record = tw_cpu_event_record,
     .event_wait = tw_cpu_event_wait,

@@ -156,7 +156,7 @@ tw_status tw_cpu_event_create(tw_device *device, tw_event *handle)
     return TW_OK;
 }
 
-void tw_cpu_event_destroy(tw_device *device, tw_event handle)
+void tw_cpu_event_sync(tw_device *device, tw_event handle)
 {
     (void)device;
     cpu_event *event = handle;
@@ -164,6 +164,12 @@ void tw_cpu_event_destroy(tw_device *device, tw_event handle)
     while (event->tasks > 0)
         pthread_cond_wait(&event->changed, &event->lock);
     pthread_mutex_unlock(&event->lock);
+}
+
+void tw_cpu_event_destroy(tw_device *device, tw_event handle)
+{
+    cpu_event *event = handle;
+    tw_cpu_event_sync(device, event);
     pthread_cond_destroy(&event->changed);
     pthread_mutex_destroy(&event->lock);
     free(event);

@@ -9,6 +9,7 @@ void tw_cpu_stream_destroy(tw_device *device, tw_stream stream);
 tw_status tw_cpu_stream_sync(tw_device *device, tw_stream stream);
 
 tw_status tw_cpu_event_create(tw_device *device, tw_event *event);
+void tw_cpu_event_sync(tw_device *device, tw_event handle);
 void tw_cpu_event_destroy(tw_device *device, tw_event event);
 tw_status tw_cpu_event_record(tw_device *device, tw_event event, tw_stream stream);
 tw_status tw_cpu_event_wait(tw_device *device, tw_event event, tw_stream stream);

@@ -123,10 +123,15 @@ static tw_status cuda_event_create(tw_device *device, tw_event *event)
     return TW_CU_IN(device, cuEventCreate, event, CU_EVENT_DISABLE_TIMING);
 }
 
-/* Waits for the whole device, since graphs replay work without recording our events. */
+static void cuda_event_sync(tw_device *device, tw_event event)
+{
+    (void)event;
+    TW_CU_QUIETLY(device, cuCtxSynchronize, );
+}
+
 static void cuda_event_destroy(tw_device *device, tw_event event)
 {
-    TW_CU_QUIETLY(device, cuCtxSynchronize, );
+    cuda_event_sync(device, event);
     TW_CU_QUIETLY(device, cuEventDestroy, event);
 }
 
@@ -218,6 +223,7 @@ const tw_device_ops tw_cuda_ops = {
     .stream_capture = cuda_stream_capture,
     .stream_flags = cuda_stream_flags,
     .event_create = cuda_event_create,
+    .event_sync = cuda_event_sync,
     .event_destroy = cuda_event_destroy,
     .event_record = cuda_event_record,
     .event_wait = cuda_event_wait,

@@ -24,7 +24,6 @@ enum {
     CU_POINTER_IS_MANAGED = 8,
     CU_POINTER_DEVICE_ORDINAL = 9,
     CU_MEMORYTYPE_DEVICE = 2,
-    CU_MEMORYTYPE_UNIFIED = 4,
     CU_MEMHOSTREGISTER_PORTABLE_DEVICEMAP = 3,
     CU_MEM_ALLOCATION_TYPE_PINNED = 1,
     CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR = 1,
@@ -48,16 +47,6 @@ typedef struct {
 typedef struct {
     int location_type, location, flags;
 } CUmemAccessDesc;
-
-typedef struct {
-    struct {
-        size_t x, y;
-        int type;
-        const void *host, *device, *array;
-        size_t pitch;
-    } src, dst;
-    size_t width, height;
-} CUDA_MEMCPY2D;
 
 typedef struct {
     int operation;
@@ -98,7 +87,6 @@ typedef struct {
     X(cuMemFree, "_v2", void *)                                                          \
     X(cuPointerGetAttributes, "", unsigned, const int *, void **, const void *)          \
     X(cuMemcpyAsync, "", void *, const void *, size_t, void *)                           \
-    X(cuMemcpy2DAsync, "_v2", const CUDA_MEMCPY2D *, void *)                             \
     X(cuMemHostRegister, "_v2", void *, size_t, unsigned)                                \
     X(cuMemHostUnregister, "", void *)                                                   \
     X(cuMemHostGetDevicePointer, "_v2", char **, void *, unsigned)                       \

@@ -6,9 +6,6 @@
 #include "runtime/cuda/driver.h"
 #include "runtime/host.h"
 
-/* The widest rows that a two-dimensional copy takes. */
-#define MAX_PITCH INT32_MAX
-
 static tw_status explain_allocation(const tw_device *device, int64_t bytes, tw_status status)
 {
     if (status != TW_ERR_MEMORY)
@@ -49,21 +46,10 @@ tw_status tw_cuda_check_address(tw_device *device, const void *address)
     return TW_OK;
 }
 
-tw_status tw_cuda_copy(tw_device *device, const tw_copy_desc *copy, tw_stream stream)
+tw_status tw_cuda_copy(tw_device *device, void *to, const void *from, int64_t bytes,
+                       tw_stream stream)
 {
-    if (copy->rows > 1 && copy->pitch <= MAX_PITCH) {
-        const CUDA_MEMCPY2D rows = {
-            .src = {.type = CU_MEMORYTYPE_UNIFIED, .device = copy->from, .pitch = copy->pitch},
-            .dst = {.type = CU_MEMORYTYPE_UNIFIED, .device = copy->to, .pitch = copy->pitch},
-            .width = copy->bytes,
-            .height = copy->rows,
-        };
-        return TW_CU_IN(device, cuMemcpy2DAsync, &rows, stream);
-    }
-    for (int64_t at = 0; at < copy->rows * copy->pitch; at += copy->pitch)
-        TW_TRY(TW_CU_IN(device, cuMemcpyAsync, (char *)copy->to + at, (const char *)copy->from + at,
-                        (size_t)copy->bytes, stream));
-    return TW_OK;
+    return TW_CU_IN(device, cuMemcpyAsync, to, from, (size_t)bytes, stream);
 }
 
 /* Shareable memory comes in whole pages of the virtual memory interface. */

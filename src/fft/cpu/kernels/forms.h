@@ -64,7 +64,7 @@ TW_FN void tw_load_complex(const tw_cpu_format *format, const tw_copier *from, t
             tile[format->slot[k + p]] = z[p];
     }
     if (k < from->elements)
-        tile[format->slot[k]] = tw_read_each(from->line, from->points[k], sizeof(tw_root));
+        tile[format->slot[k]] = tw_read_each(from->line, tw_point(from, k), sizeof(tw_root));
 }
 
 TW_FN void tw_store_complex(const tw_copier *to, const tw_complex *tile)
@@ -73,7 +73,7 @@ TW_FN void tw_store_complex(const tw_copier *to, const tw_complex *tile)
     for (; k + TW_BLOCK_POINTS <= to->elements; k += TW_BLOCK_POINTS)
         tw_put(to, k, tile + k);
     if (k < to->elements)
-        tw_write_each(to->line, to->points[k], sizeof(tw_root), tile[k]);
+        tw_write_each(to->line, tw_point(to, k), sizeof(tw_root), tile[k]);
 }
 
 /* Completes a Hermitian line from its first half. */
@@ -115,6 +115,24 @@ TW_FN void tw_store_real(const tw_copier *to, const tw_complex *tile)
     }
     for (; k < to->elements; k++)
         tw_write_each(to->line, to->points[k], sizeof(tw_real), tile[k]);
+}
+
+/* Pairs that are not dense move one number at a time. */
+TW_FN void tw_load_pairs(const tw_cpu_format *format, const tw_copier *from, tw_complex *tile)
+{
+    for (int64_t k = 0; k < format->n; k++)
+        tile[format->slot[k]] =
+            tw_pair(tw_read_each(from->line, from->points[2 * k], sizeof(tw_real)).re,
+                    tw_read_each(from->line, from->points[2 * k + 1], sizeof(tw_real)).re);
+}
+
+TW_FN void tw_store_pairs(const tw_copier *to, const tw_complex *tile)
+{
+    for (int64_t k = 0; k < to->elements; k++) {
+        tw_write_each(to->line, to->points[2 * k], sizeof(tw_real), tile[k]);
+        tw_write_each(to->line, to->points[2 * k + 1], sizeof(tw_real),
+                      tw_pair(tile[k].im, tile[k].re));
+    }
 }
 
 /* tw_pack works on conjugates, and a tile holds the numbers themselves. */
@@ -161,7 +179,9 @@ TW_FN void tw_store_packed(const tw_cpu_format *format, const tw_copier *to, tw_
 TW_FN tw_copier tw_copier_for(const tw_cpu_format *format, const tw_cpu_lines *lines, bool dense)
 {
     tw_copier copier = {.points = lines->points,
-                        .elements = tw_form_elements(format->form, format->n),
+                        .elements = format->form == TW_FORM_PAIRS
+                                        ? format->n
+                                        : tw_form_elements(format->form, format->n),
                         .dense = dense};
     tw_copy_lines(copier.line, lines);
     return copier;
@@ -173,6 +193,8 @@ TW_FN void tw_load_form(tw_cpu_format format, tw_copier from, tw_complex *tile)
         tw_load_packed(&format, &from, tile);
     else if (format.form == TW_FORM_REAL)
         tw_load_real(&format, &from, tile);
+    else if (format.form == TW_FORM_PAIRS && !from.dense)
+        tw_load_pairs(&format, &from, tile);
     else
         tw_load_complex(&format, &from, tile);
 }
@@ -183,6 +205,8 @@ TW_FN void tw_store_form(tw_cpu_format format, tw_copier to, tw_complex *tile)
         tw_store_packed(&format, &to, tile);
     else if (format.form == TW_FORM_REAL)
         tw_store_real(&to, tile);
+    else if (format.form == TW_FORM_PAIRS && !to.dense)
+        tw_store_pairs(&to, tile);
     else
         tw_store_complex(&to, tile);
 }
