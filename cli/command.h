@@ -2,7 +2,7 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
-#include <tilewave/runtime.h>
+#include <tilewave/fft.h>
 
 typedef struct command {
     const char *name;
@@ -22,6 +22,7 @@ typedef struct options {
     bool inverse, real, odd;
     int ranks; /* 0: not given */
     tw_device_kind device;
+    tw_fft_layout layout;
     char **operands; /* ends with NULL */
 } options;
 

@@ -66,7 +66,8 @@ static int fft_main(int argc, char **argv)
 
 const command fft_command = {
     .name = "fft",
-    .synopsis = " IN.npy OUT.npy [--inverse] [--real] [--odd] [--ranks N] [--device auto|cpu|cuda]",
+    .synopsis = " IN.npy OUT.npy [--inverse] [--real] [--odd] [--ranks N] [--layout KIND] "
+                "[--device auto|cpu|cuda]",
     .summary = "Transform a .npy file, as NumPy's fftn, ifftn, rfftn or irfftn does",
     .details =
         "IN holds bool, integer, float or complex data, with up to three axes longer than 1.\n"
@@ -78,8 +79,10 @@ const command fft_command = {
         "                  not 2m - 2, where m is the input's\n"
         "  -n, --ranks N   share the work among N processes (default 1, or those of\n"
         "                  'tilewave run'); process p takes GPU p modulo their number\n"
+        "  --layout KIND   how the ranks share the array: slab, pencil, brick or auto (the\n"
+        "                  default: slabs, or pencils once the ranks outnumber the planes)\n"
         "  --device KIND   auto (the default: a GPU if there is one), cpu or cuda\n",
-    .options = "irond",
+    .options = "ironld",
     .most_ranks = TW_MAX_RANKS,
     .operands = 2,
     .main = fft_main,

@@ -7,15 +7,13 @@
 
 #include "command.h"
 #include "error.h"
+#include "problem.h"
 
 static const struct option long_options[] = {
-    {"help", no_argument, NULL, 'h'},
-    {"inverse", no_argument, NULL, 'i'},
-    {"real", no_argument, NULL, 'r'},
-    {"odd", no_argument, NULL, 'o'},
-    {"ranks", required_argument, NULL, 'n'},
-    {"device", required_argument, NULL, 'd'},
-    {NULL, 0, NULL, 0},
+    {"help", no_argument, NULL, 'h'},         {"inverse", no_argument, NULL, 'i'},
+    {"real", no_argument, NULL, 'r'},         {"odd", no_argument, NULL, 'o'},
+    {"ranks", required_argument, NULL, 'n'},  {"layout", required_argument, NULL, 'l'},
+    {"device", required_argument, NULL, 'd'}, {NULL, 0, NULL, 0},
 };
 
 static const char *const device_kinds[] = {
@@ -54,6 +52,9 @@ static bool apply(const command *self, int letter, options *out)
     out->odd |= letter == 'o';
     if (letter == 'n')
         return parse_ranks(optarg, self->most_ranks, &out->ranks);
+    if (letter == 'l')
+        return problem_parse_layout(optarg, &out->layout) ||
+               fail("--layout is auto, slab, pencil or brick, not '%s'", optarg);
     return letter != 'd' || parse_device(optarg, &out->device);
 }
 

@@ -13,8 +13,12 @@ static bool read_problem(const options *given, problem *out)
         return fail("%s", message);
     if (given->ranks && out->ranks > 1 && given->ranks != out->ranks)
         return fail("--ranks %d conflicts with ranks=%d", given->ranks, out->ranks);
+    if (given->layout && out->desc.layout && given->layout != out->desc.layout)
+        return fail("--layout conflicts with layout=");
     if (given->ranks)
         out->ranks = given->ranks;
+    if (given->layout)
+        out->desc.layout = given->layout;
     return true;
 }
 
@@ -37,15 +41,17 @@ static int plan_main(int argc, char **argv)
 
 const command plan_command = {
     .name = "plan",
-    .synopsis = " \"PROBLEM\" [--ranks N] [--device auto|cpu|cuda]",
+    .synopsis = " \"PROBLEM\" [--ranks N] [--layout KIND] [--device auto|cpu|cuda]",
     .summary = "Explain a transform's passes, bytes moved and scratch",
     .details =
         "PROBLEM is one string, such as \"r2c f32 512x512x512\": a kind (c2c, r2c or c2r), a\n"
         "type (f32 or f64), one to three lengths, and any of batch=N, ranks=N, threads=N,\n"
-        "place=in|out, layout=slab and, for c2c, direction=forward|inverse.\n\n"
+        "place=in|out, layout=KIND and, for c2c, direction=forward|inverse.\n\n"
         "  -n, --ranks N   explain rank 0 of N, and size them all (default 1)\n"
+        "  --layout KIND   how the ranks share the array: slab, pencil, brick or auto (the\n"
+        "                  default: slabs, or pencils once the ranks outnumber the planes)\n"
         "  --device KIND   auto (the default: a GPU if there is one), cpu or cuda\n",
-    .options = "nd",
+    .options = "nld",
     .most_ranks = TW_FFT_MAX_PREVIEW_RANKS,
     .operands = 1,
     .main = plan_main,

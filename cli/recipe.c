@@ -60,7 +60,8 @@ bool recipe_make(const npy_array *input, const options *given, recipe *out)
     out->desc = (tw_fft_desc){.type = input->type.precision,
                               .kind = real ? TW_FFT_REAL : TW_FFT_COMPLEX,
                               .ndim = ndim,
-                              .in_place = true};
+                              .in_place = true,
+                              .layout = given->layout};
     for (int axis = 0; axis < ndim; axis++)
         out->desc.shape[axis] = (given->inverse ? &out->to : &out->from)->shape[axis];
     return true;

@@ -60,8 +60,8 @@ TW_API tw_status tw_team_status(const tw_team *team);
 TW_API tw_status tw_team_allgather(tw_team *team, const void *mine, void *all, size_t bytes);
 
 /* Waits for every process, and returns TW_OK if all passed TW_OK. Otherwise all return the status
- * of the first that failed, and tw_last_error gives its rank and its `message`; a NULL message
- * stands for that process's tw_last_error. Collective. */
+ * of the first that failed, and tw_last_error gives its `message`, after its rank unless all say
+ * the same; a NULL message stands for that process's tw_last_error. Collective. */
 TW_API tw_status tw_team_agree(tw_team *team, tw_status status, const char *message);
 
 /* A window is device memory on each rank that its peers can store into. */

@@ -81,14 +81,18 @@ tw_status tw_team_agree(tw_team *team, tw_status status, const char *message)
         return status == TW_OK ? TW_OK : tw_fail(status, "%s", mine.message);
     TW_TRY(tw_team_enter(team, TW_CALL_COLLECTIVE));
     int culprit = 0;
+    bool unanimous = true;
     for (int p = 0; p < team->mesh.processes; p++) {
         verdict theirs = mine;
         TW_TRY(tw_team_broadcast(team, p, &theirs, sizeof theirs, NULL));
+        unanimous &= theirs.status == status && strcmp(theirs.message, mine.message) == 0;
         if (first.status == TW_OK) {
             first = theirs;
             culprit = team->first_ranks[p];
         }
     }
-    return first.status == TW_OK ? TW_OK
-                                 : tw_fail(first.status, "rank %d: %s", culprit, first.message);
+    if (first.status == TW_OK)
+        return TW_OK;
+    return unanimous ? tw_fail(status, "%s", first.message)
+                     : tw_fail(first.status, "rank %d: %s", culprit, first.message);
 }

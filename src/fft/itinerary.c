@@ -7,6 +7,9 @@
 /* A shorter line is quicker on one rank. Longer columns make a poor tile. */
 enum { SHORTEST_FOLDED = 4096, LONGEST_COLUMN = 1024, ROWS_PER_RANK = 4 };
 
+/* For all of a rank's scratch. */
+enum { MOST_PADDING = 16 << 20 };
+
 static tw_layout *new_layout(tw_itinerary *self)
 {
     return &self->layouts[self->layout_count++];
@@ -122,13 +125,14 @@ static void lay_out_exchanges(const tw_itinerary *self, tw_journey *journey)
         const int inner = order[TW_MAX_NDIM - 1];
         const bool real = receiver->from->array.element_size == tw_real_size(problem->type);
         const bool halves = real && receiver->axes && !self->folded && inner == problem->ndim - 1;
+        const bool strips = sender->axes & (1u << inner | 1u << order[TW_MAX_NDIM - 2]);
         tw_exchange *exchange = &journey->exchanges[i];
         *exchange =
             (tw_exchange){.from = sender->to,
                           .to = receiver->from,
                           .least_row = halves ? 2 * problem->spectrum[inner] : 0,
                           .row_multiple = real ? 2 : 1,
-                          .aligns = sender->axes & (1u << inner | 1u << order[TW_MAX_NDIM - 2])};
+                          .padding = strips ? MOST_PADDING / tw_min(journey->count - 1, 2) : 0};
         memcpy(exchange->order, order, sizeof order);
         for (int even = 0; i % 2 == 1 && even < journey->count - 1; even += 2)
             exchange->below[even / 2] = &journey->exchanges[even];

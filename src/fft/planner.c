@@ -53,17 +53,22 @@ static tw_holding destination_at(const traveller *self, int stop, int real_axis)
 }
 
 /* The leg's complex points in the memory of a holding, each line where it is there. */
-static bool overlay(const tw_leg_task *task, tw_holding holding, tw_holding *result)
+static bool overlay(const traveller *self, const tw_leg_task *task, tw_holding holding,
+                    tw_holding *result)
 {
     *result = (tw_holding){holding.buffer, holding.offset, holding.box, false, false};
-    return !holding.real ||
-           (task->halves && tw_half_spectra_in_place(&holding.box, task->real_axis, &result->box));
+    if (!holding.real)
+        return true;
+    return task->halves && tw_half_spectra_in_place(&holding.box, task->real_axis, &result->box) &&
+           (holding.buffer == TW_BUFFER_WINDOW ||
+            tw_box_span(&result->box) * tw_complex_size(self->problem->type) <=
+                self->problem->parts[self->rank].input_bytes);
 }
 
-static bool lie_alike(const tw_leg_task *task)
+static bool lie_alike(const traveller *self, const tw_leg_task *task)
 {
     tw_holding src, dst;
-    bool alike = overlay(task, task->src, &src) && overlay(task, task->dst, &dst);
+    bool alike = overlay(self, task, task->src, &src) && overlay(self, task, task->dst, &dst);
     for (int d = 0; alike && d < TW_MAX_NDIM; d++)
         alike = tw_box_extent(&src.box, d) == 1 || src.box.stride[d] == dst.box.stride[d];
     return alike;
@@ -91,9 +96,9 @@ static tw_holding resting_place(const traveller *self, const tw_leg_task *task, 
     const bool in_place = self->problem->in_place, ends = !task->exchange;
     tw_holding rest;
     if (ends && !task->clashes && (stop == 0 || share_innermost(&task->src.box, &task->dst.box)) &&
-        (in_place || !task->dst.real) && overlay(task, task->dst, &rest))
+        (in_place || !task->dst.real) && overlay(self, task, task->dst, &rest))
         return rest;
-    if ((stop > 0 || (in_place && !ends)) && overlay(task, task->src, &rest))
+    if ((stop > 0 || (in_place && !ends)) && overlay(self, task, task->src, &rest))
         return rest;
     rest = (tw_holding){.box = task->src.real ? task->dst.box : task->src.box};
     for (int d = 0; d < TW_MAX_NDIM; d++)
@@ -124,7 +129,7 @@ static tw_leg_task task_at(const traveller *self, int stop)
         task.twist = problem->shape[0];
         task.weighs = problem->real && self->inverse;
     }
-    task.clashes = journey->count == 1 && problem->in_place && !lie_alike(&task);
+    task.clashes = journey->count == 1 && problem->in_place && !lie_alike(self, &task);
     task.rest = resting_place(self, &task, stop);
     return task;
 }

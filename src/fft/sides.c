@@ -138,7 +138,10 @@ static void size_buffers(const tw_problem *problem, int rank, tw_fft_part *part)
     tw_box spectra;
     part->input_bytes = problem->sides[TW_INPUT].bytes[rank];
     part->output_bytes = problem->sides[TW_OUTPUT].bytes[rank];
-    if (has_padded_rows(problem, TW_INPUT, input) &&
+    /* The strides of a single row do not tell whether its user has padded it. */
+    const bool tells =
+        !problem->custom[TW_INPUT] || tw_box_points(*input) > problem->shape[problem->ndim - 1];
+    if (tells && has_padded_rows(problem, TW_INPUT, input) &&
         tw_half_spectra_in_place(input, problem->ndim - 1, &spectra))
         part->input_bytes = tw_box_span(&spectra) * tw_complex_size(problem->type);
     if (problem->in_place)

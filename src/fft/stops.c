@@ -160,9 +160,12 @@ static tw_status follow(const tw_array *array, const tw_layout *before, int axis
             continue;
         best = runs;
         memcpy(boxes, trial, ranks * sizeof *boxes);
-        const bool even = before->parts[0] && before->count == before->ranks;
+
         for (int d = 0; d < TW_MAX_NDIM; d++)
-            parts[d] = !even ? 0 : d == kept ? runs : d == shared ? before->ranks / runs : 1;
+            parts[d] = !before->parts[0] ? 0
+                       : d == kept       ? runs
+                       : d == shared     ? before->count / runs
+                                         : 1;
     }
     const tw_status status = members && trial ? TW_OK : tw_fail_memory();
     free(trial);

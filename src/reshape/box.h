@@ -44,6 +44,16 @@ tw_box tw_box_packed(tw_box box);
 /* The points of `a` that are also in `b`, with the strides of `a`. It may be empty. */
 tw_box tw_box_common(const tw_box *a, const tw_box *b);
 
+/* Whether two boxes that are not empty have a point in common. */
+static inline bool tw_boxes_meet(const tw_box *a, const tw_box *b)
+{
+    for (int d = 0; d < TW_MAX_NDIM; d++) {
+        if (a->upper[d] <= b->lower[d] || b->upper[d] <= a->lower[d])
+            return false;
+    }
+    return true;
+}
+
 static inline bool tw_box_contains(const tw_box *outer, const tw_box *inner)
 {
     return tw_box_points(tw_box_common(inner, outer)) == tw_box_points(*inner);

@@ -4,7 +4,7 @@
 
 #include "core/size.h"
 
-enum { LINE_BYTES = 128, SECTOR_BYTES = 32, MOST_PADDING = 15 << 20, SMALL_WASTE = 1 << 10 };
+enum { LINE_BYTES = 128, SECTOR_BYTES = 32, SMALL_WASTE = 1 << 10 };
 
 /* Each shape of cell needs a kernel of its own. */
 enum { MOST_SHAPES = 4 };
@@ -45,9 +45,9 @@ static int64_t choose_multiple(const tw_exchange *exchange, const tw_box *hull)
     const int64_t row = row_of(exchange, hull), size = element_size(exchange);
     const int64_t rows =
         tw_box_points(*hull) / tw_box_extent(hull, exchange->order[TW_MAX_NDIM - 1]);
-    for (int64_t bytes = LINE_BYTES; exchange->aligns && bytes >= SECTOR_BYTES; bytes /= 2) {
+    for (int64_t bytes = LINE_BYTES; exchange->padding > 0 && bytes >= SECTOR_BYTES; bytes /= 2) {
         const int64_t extra = tw_round_up(row, bytes / size) - row;
-        if (8 * extra <= row && rows * extra * size <= MOST_PADDING)
+        if (8 * extra <= row && rows * extra * size <= exchange->padding)
             return bytes / size;
     }
     return exchange->row_multiple;
@@ -104,35 +104,54 @@ static int64_t points_between(const tw_exchange *exchange, int sender, int recei
     for (const tw_piece *a = tw_layout_begin(from, sender); a < tw_layout_end(from, sender); a++) {
         for (const tw_piece *b = tw_layout_begin(to, receiver); b < tw_layout_end(to, receiver);
              b++)
-            points += tw_box_points(tw_box_common(&a->box, &b->box));
+            points += tw_boxes_meet(&a->box, &b->box)
+                          ? tw_box_points(tw_box_common(&a->box, &b->box))
+                          : 0;
     }
     return points;
 }
 
-/* In an even split the receivers can be counted without asking each. */
-static tw_traffic traffic_to_grid(const tw_layout *grid, const tw_box *box, int64_t kept)
+static int64_t points_without_owner(const tw_layout *layout, const tw_box *box)
+{
+    return tw_box_points(tw_box_common(box, &layout->gaps[0])) +
+           tw_box_points(tw_box_common(box, &layout->gaps[1]));
+}
+
+static int64_t owners_in_even_split(const tw_layout *split, const tw_box *box)
 {
     int64_t owners = 1;
     for (int d = 0; d < TW_MAX_NDIM; d++)
-        owners *= tw_slab_owner(grid->array.shape[d], grid->parts[d], box->upper[d] - 1) -
-                  tw_slab_owner(grid->array.shape[d], grid->parts[d], box->lower[d]) + 1;
-    return (tw_traffic){owners - (kept > 0),
-                        (tw_box_points(*box) - kept) * grid->array.element_size};
+        owners *= tw_slab_owner(split->array.shape[d], split->parts[d], box->upper[d] - 1) -
+                  tw_slab_owner(split->array.shape[d], split->parts[d], box->lower[d]) + 1;
+    return owners;
+}
+
+/* The ranks that own some of a sender's points, without asking each where that can be helped. The
+ * pieces of a run have an owner in common only if they reach them all. */
+static int64_t count_owners(const tw_exchange *exchange, int sender)
+{
+    const tw_layout *from = exchange->from, *to = exchange->to;
+    int64_t owners = 0;
+    for (const tw_piece *own = tw_layout_begin(from, sender);
+         to->parts[0] && own < tw_layout_end(from, sender); own++)
+        owners += owners_in_even_split(to, &own->box);
+    if (to->parts[0] || to->holders)
+        return to->holders ? to->holders : tw_min(owners, to->count);
+    for (int receiver = 0; receiver < to->ranks; receiver++)
+        owners += points_between(exchange, sender, receiver) > 0;
+    return owners;
 }
 
 tw_traffic tw_exchange_traffic(const tw_exchange *exchange, int sender)
 {
-    const tw_piece *first = tw_layout_begin(exchange->from, sender),
-                   *end = tw_layout_end(exchange->from, sender);
-    if (exchange->to->parts[0] && end == first + 1)
-        return traffic_to_grid(exchange->to, &first->box, points_between(exchange, sender, sender));
-    tw_traffic sent = {0};
-    for (int receiver = 0; first < end && receiver < exchange->to->ranks; receiver++) {
-        const int64_t points = receiver == sender ? 0 : points_between(exchange, sender, receiver);
-        sent.messages += points > 0;
-        sent.bytes += points * element_size(exchange);
-    }
-    return sent;
+    const tw_layout *from = exchange->from;
+    const int64_t kept = points_between(exchange, sender, sender);
+    int64_t points = 0;
+    for (const tw_piece *own = tw_layout_begin(from, sender); own < tw_layout_end(from, sender);
+         own++)
+        points += tw_box_points(own->box) - points_without_owner(exchange->to, &own->box);
+    return (tw_traffic){points > 0 ? count_owners(exchange, sender) - (kept > 0) : 0,
+                        (points - kept) * element_size(exchange)};
 }
 
 /* Cuts every cell that straddles an index. Returns false if that makes too many. */
@@ -166,20 +185,20 @@ int tw_exchange_cells(const tw_exchange *exchange, const tw_box *box, int axis,
 {
     const tw_layout *to = exchange->to;
     int count = 1;
-    int64_t owned = 0;
+    if (!exchange->uniform || points_without_owner(to, box) > 0)
+        return 0;
     cells[0] = *box;
     for (const tw_piece *piece = to->pieces; piece < to->pieces + to->count; piece++) {
-        const int64_t points = tw_box_points(tw_box_common(box, &piece->box));
-        owned += points;
+        if (!tw_boxes_meet(box, &piece->box))
+            continue;
+
         /* A border between two pieces is the lower side of one. */
-        for (int d = 0; points > 0 && d < TW_MAX_NDIM; d++) {
+        for (int d = 0; d < TW_MAX_NDIM; d++) {
             if (d != axis && !cut_cells(cells, &count, d, piece->box.lower[d]))
                 return 0;
         }
     }
-    const bool suits = exchange->uniform && owned == tw_box_points(*box) &&
-                       count_shapes(cells, count) <= MOST_SHAPES;
-    return suits ? count : 0;
+    return count_shapes(cells, count) <= MOST_SHAPES ? count : 0;
 }
 
 /* A region in a rank's scratch or mirror, which starts at `base`. `box` receives the strides. */

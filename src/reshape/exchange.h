@@ -16,7 +16,7 @@ typedef struct tw_exchange {
     const tw_layout *from, *to;
     int order[TW_MAX_NDIM];             /* of the axes in scratch, the outermost first */
     int64_t least_row, row_multiple;    /* for the innermost, in elements */
-    bool aligns;                        /* rows are worth a little more padding */
+    int64_t padding;                    /* the bytes that aligned rows are worth */
     const struct tw_exchange *below[2]; /* those whose memory this one's must follow, or NULL */
 
     bool uniform; /* all ranks have these strides; if not, that would waste memory */

@@ -146,11 +146,12 @@ tw_status tw_layout_check_disjoint(const tw_layout *layout)
 {
     for (const tw_piece *b = layout->pieces; b < layout->pieces + layout->count; b++) {
         for (const tw_piece *a = layout->pieces; a < b; a++) {
+            if (!tw_boxes_meet(&a->box, &b->box))
+                continue;
             const tw_box common = tw_box_common(&a->box, &b->box);
-            if (tw_box_points(common) > 0)
-                return tw_fail(TW_ERR_ARGUMENT, "the %s boxes of ranks %d and %d overlap in %s",
-                               layout->role, a->rank, b->rank,
-                               tw_format_box(&common, layout->array.ndim).text);
+            return tw_fail(TW_ERR_ARGUMENT, "the %s boxes of ranks %d and %d overlap in %s",
+                           layout->role, a->rank, b->rank,
+                           tw_format_box(&common, layout->array.ndim).text);
         }
     }
     return TW_OK;
@@ -161,9 +162,9 @@ tw_status tw_layout_check_disjoint(const tw_layout *layout)
 static tw_status check_covered(const tw_layout *layout, tw_box region, int next)
 {
     for (; next < layout->count; next++) {
-        const tw_box common = tw_box_common(&region, &layout->pieces[next].box);
-        if (tw_box_points(common) == 0)
+        if (!tw_boxes_meet(&region, &layout->pieces[next].box))
             continue;
+        const tw_box common = tw_box_common(&region, &layout->pieces[next].box);
         for (int d = 0; d < layout->array.ndim; d++) {
             tw_box below = region, above = region;
             below.upper[d] = region.lower[d] = common.lower[d];
@@ -220,5 +221,14 @@ tw_status tw_layout_fold(const tw_layout *line, const tw_array *plane, int slow,
             fold_run(tw_layout_begin(line, rank), slow, folded);
         folded->first_pieces[rank + 1] = folded->count;
     }
+    const int64_t row = plane->shape[1 - slow], end = line->array.shape[0];
+    bool all = true;
+    for (const tw_piece *run = line->pieces; run < line->pieces + line->count; run++)
+        all &= tw_box_extent(&run->box, 0) >= row;
+    folded->holders = all ? line->count : 0;
+    folded->gaps[0] = folded->gaps[1] = whole_of(plane);
+    folded->gaps[0].lower[slow] = end / row;
+    folded->gaps[0].upper[slow] = folded->gaps[1].lower[slow] = tw_ceil_div(end, row);
+    folded->gaps[0].lower[1 - slow] = end % row;
     return TW_OK;
 }

@@ -33,6 +33,10 @@ typedef struct {
     unsigned cut; /* a bit for each axis that some box holds only a part of */
 
     int parts[TW_MAX_NDIM]; /* zero, unless its maker knows the boxes to be such an even split */
+
+    /* Only if it is folded: */
+    tw_box gaps[2]; /* what lies past the end of the line */
+    int holders;    /* the ranks with a run, if no run is shorter than a row; or else 0 */
 } tw_layout;
 
 /* Checks each box on its own. Destroy it after a failure too; a zeroed struct is accepted. */

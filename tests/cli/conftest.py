@@ -29,8 +29,8 @@ def target(tmp_path):
 def check_file(source, target):
     """Transforms the source file, and compares the result with NumPy's."""
 
-    def check(function="fftn", ranks=1, device="cpu", **options):
-        flags = [*FLAGS[function], "--ranks", ranks, "--device", device]
+    def check(function="fftn", ranks=1, device="cpu", layout="auto", **options):
+        flags = [*FLAGS[function], "--ranks", ranks, "--device", device, "--layout", layout]
         result = succeed(TILEWAVE, "fft", source, target, *flags, **options)
         assert f" ms on {device} " in result.stderr
         assert f", {ranks} rank" in result.stderr

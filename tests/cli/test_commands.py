@@ -48,6 +48,8 @@ def test_no_arguments():
         (["run", "-n", 2], "too few arguments"),
         (["run", "-n", 2, "no-such-program"], "no-such-program: No such file"),
         (["plan", "c2c f32 8x8 ranks=2", "--ranks", 4], "conflicts"),
+        (["plan", "c2c f32 8x8 layout=slab", "--layout", "brick"], "conflicts"),
+        (["plan", "c2c f32 8x8", "--layout", "cube"], "slab, pencil or brick"),
     ],
     ids=str,
 )
@@ -78,9 +80,17 @@ def test_plan_sizes_a_job_of_many_ranks():
     assert "forward: sends 128 MiB in 4095 messages" in text
 
 
+def test_plan_moves_to_pencils():
+    """In a 64 by 64 grid a rank has 2 MiB, and twice keeps 1/64 of it."""
+    text = plan("c2c f32 1024x1024x1024", "--ranks", 4096)
+    assert "Z pencils to Y pencils, with no pass of its own" in text
+    assert "forward: sends 3.938 MiB in 126 messages" in text
+    assert text == plan("c2c f32 1024x1024x1024", "--ranks", 4096, "--layout", "pencil")
+
+
 def test_plan_groups_uneven_ranks():
     """X is cut 2, 1, 1, 1 and Y is cut 1, 1, 0, 0; a row is 64 bytes."""
-    text = plan("c2c f32 5x2x8", "--ranks", 4, "--device=cpu")
+    text = plan("c2c f32 5x2x8", "--ranks", 4, "--layout=slab", "--device=cpu")
     assert re.findall(r"^(ranks? [\d to]+)[:,]", text, re.M) == ["rank 0", "rank 1", "ranks 2 to 3"]
     sent = [tuple(map(int, pair)) for pair in re.findall(r"sends (\d+) \w+ in (\d+)", text)]
     assert sent == [(128, 1), (192, 3), (64, 1), (256, 3), (128, 2), (0, 0)]
@@ -118,7 +128,7 @@ def test_plan_of_an_array_larger_than_memory():
         ("c2c f32 8 threads=two", "threads"),
         ("c2c f32 8 ranks=513", "1 to 512"),
         ("c2c f32 8 place=near", "place=in or place=out"),
-        ("c2c f32 8 layout=pencil", "layout=slab"),
+        ("c2c f32 8 layout=cube", "layout=slab"),
         ("r2c f32 8 direction=inverse", "no direction"),
         ("c2c f32 8 colour=red", "expected an option"),
         pytest.param("c2c f32 8" + " " * 300, "longer than", id="long"),

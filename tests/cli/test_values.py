@@ -41,6 +41,7 @@ def test_each_function(check, device, function, shape, precision, ranks):
         ((2,), 1),
         ((4099,), 1),
         ((524,), 3),
+        ((10002,), 3),
         ((97, 101), 2),
         ((5, 7, 4), 3),
         ((17, 19, 23), 4),
@@ -53,6 +54,13 @@ def test_each_function(check, device, function, shape, precision, ranks):
 )
 def test_shapes(check, function, precision, shape, ranks):
     check(input_for(function, shape, precision), function, ranks)
+
+
+@pytest.mark.parametrize("function", FLAGS)
+@pytest.mark.parametrize("layout", ["slab", "pencil", "brick"])
+@pytest.mark.parametrize(("shape", "ranks"), [((9, 10, 11), 8), ((3, 14), 4)], ids=str)
+def test_layouts(check, function, layout, shape, ranks):
+    check(input_for(function, shape, "d"), function, ranks, layout=layout)
 
 
 @pytest.mark.parametrize("function", ["fftn", "ifftn", "rfftn", "irfftn-odd"])

@@ -6,18 +6,18 @@
 #include "support/trial.h"
 
 static const char *const awkward_splits[] = {
-    "c2c f32 2x2x16384 ranks=2",       /* one long axis */
-    "c2c f64 98x1 place=out ranks=2",  /* an axis of length 1 */
-    "r2c f64 4x1",                     /* a real axis of length 1 */
-    "r2c f64 4x1 place=out ranks=3",   /* and split */
-    "c2c f32 1x5x4 ranks=2",           /* all planes on rank 0 */
-    "c2c f64 8x8x1 ranks=4",           /* nothing to do along Z */
-    "c2c f32 3x3x3 place=out ranks=8", /* more ranks than planes */
-    "c2c f64 5x7x4 place=out ranks=3", /* uneven slabs on both sides */
-    "c2c f64 4096 batch=2",            /* a batch of long lines */
-    "r2c f32 2x4 place=out",           /* the inverse must keep its 2x3 input */
-    "c2c f32 12 place=out ranks=3",    /* one dimension is not split */
-    "r2c f32 1x1x1 place=out ranks=2", /* nothing to do at all */
+    "c2c f32 2x2x16384 ranks=2",                   /* one long axis */
+    "c2c f64 98x1 place=out ranks=2",              /* an axis of length 1 */
+    "r2c f64 4x1",                                 /* a real axis of length 1 */
+    "r2c f64 4x1 place=out ranks=3",               /* and split */
+    "c2c f32 1x5x4 ranks=2",                       /* all planes on rank 0 */
+    "c2c f64 8x8x1 ranks=4",                       /* nothing to do along Z */
+    "c2c f32 3x3x3 place=out ranks=8 layout=slab", /* more ranks than planes */
+    "c2c f64 5x7x4 place=out ranks=3",             /* uneven slabs on both sides */
+    "c2c f64 4096 batch=2",                        /* a batch of long lines */
+    "r2c f32 2x4 place=out",                       /* the inverse must keep its 2x3 input */
+    "c2c f32 12 place=out ranks=3",                /* a short line is gathered */
+    "r2c f32 1x1x1 place=out ranks=2",             /* nothing to do at all */
 };
 
 TEST(awkward_shapes, .parts = TW_LENGTH(awkward_splits))

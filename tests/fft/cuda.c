@@ -84,6 +84,7 @@ static void check_replays(setup s)
 static const setup captured[] = {
     {.problem = "c2c f64 3x512x512"},
     {.problem = PROBLEM " ranks=3"},
+    {.problem = PROBLEM " ranks=8 layout=brick"},
     {.problem = PROBLEM " ranks=3", .devices = "202", .route = TW_ROUTE_STAGED},
 };
 
@@ -92,9 +93,10 @@ TEST(a_graph_replays_within_a_process, .on = ON_CUDA, .parts = TW_LENGTH(capture
     check_replays(captured[part]);
 }
 
-TEST(a_graph_replays_with_a_late_process, .on = ON_CUDA, .parts = 2, .processes = 3)
+TEST(a_graph_replays_with_a_late_process, .on = ON_CUDA, .parts = 4, .processes = 4)
 {
-    check_replays((setup){PROBLEM, .route = (tw_route)part});
+    check_replays(
+        (setup){part < 2 ? PROBLEM : PROBLEM " layout=brick", .route = (tw_route)(part % 2)});
 }
 
 /* Opened at run time, so that this program starts on machines without a driver. */

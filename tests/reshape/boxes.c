@@ -62,6 +62,44 @@ TEST(a_bad_box_is_refused_on_every_rank, .processes = 2)
     tw_team_destroy(team);
 }
 
+TEST(x_slabs_become_y_slabs_exactly)
+{
+    enum { RANKS = 3, X = 5, Y = 7, Z = 4 };
+    static const int64_t shape[] = {X, Y, Z};
+    tw_team *team = open_team("012", TW_ROUTE_MAPPED);
+    tw_box from[RANKS], to[RANKS];
+    int numbers[X][Y][Z], result[X * Y * Z];
+    void *sources[RANKS], *results[RANKS];
+    for (int i = 0; i < X * Y * Z; i++)
+        numbers[i / (Y * Z)][i / Z % Y][i % Z] = i;
+    for (int r = 0; r < RANKS; r++) {
+        assert_ok(tw_box_split(3, shape, (int[]){0, 1, 1}, RANKS, r, &from[r]));
+        assert_ok(tw_box_split(3, shape, (int[]){1, 0, 1}, RANKS, r, &to[r]));
+        assert_ok(tw_alloc(test_device(r), sizeof numbers, &sources[r]));
+        assert_ok(tw_alloc(test_device(r), sizeof numbers, &results[r]));
+        assert_ok(tw_copy(test_device(r), sources[r], numbers[from[r].lower[0]],
+                          tw_box_points(from[r]) * (int64_t)sizeof(int), NULL));
+        assert_ok(tw_stream_sync(test_device(r), NULL));
+    }
+    const tw_reshape_desc desc = {
+        team, .ndim = 3, .shape = {X, Y, Z}, .element_size = sizeof(int), .from = from, .to = to};
+    tw_reshape *reshape;
+    assert_ok(tw_reshape_create(&desc, &reshape));
+    assert_ok(tw_reshape_run_all(reshape, sources, results, NULL));
+    assert_ok(tw_stream_sync(test_device(0), NULL));
+    for (int r = 0; r < RANKS; r++) {
+        assert_ok(tw_copy(test_device(r), result, results[r], sizeof result, NULL));
+        assert_ok(tw_stream_sync(test_device(r), NULL));
+        for (int x = 0; x < X; x++)
+            assert_memory_equal(&result[x * to[r].stride[0]], numbers[x][to[r].lower[1]],
+                                (size_t)to[r].stride[0] * sizeof(int));
+        tw_free(test_device(r), results[r]);
+        tw_free(test_device(r), sources[r]);
+    }
+    tw_reshape_destroy(reshape);
+    tw_team_destroy(team);
+}
+
 TEST(a_bad_buffer_is_refused)
 {
     const tw_box rows = {.upper = {4, 4}}, columns = {.upper = {4, 4}, .stride = {1, 4}};

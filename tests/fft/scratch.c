@@ -1,0 +1,103 @@
+/* Scratch that plans share, or that the caller supplies. */
+#include <unistd.h>
+
+#include "support/trial.h"
+
+enum { PLANS = 2, RUNS = 6 };
+
+static tw_scratch *scratch_for(tw_team *team, const char *const problems[PLANS])
+{
+    tw_scratch_desc desc = {.team = team};
+    tw_scratch *scratch;
+    for (int i = 0; i < PLANS; i++) {
+        const tw_fft_desc plan = describe_problem(problems[i], team);
+        int64_t bytes;
+        assert_ok(tw_fft_scratch_needed(&plan, &bytes));
+        desc.bytes = tw_max(desc.bytes, bytes);
+    }
+    assert_ok(tw_scratch_create(&desc, &scratch));
+    return scratch;
+}
+
+/* Two plans take turns on two streams, and each process is late once. */
+TEST(plans_share_scratch_across_streams, .parts = 2, .processes = 4)
+{
+    static const char *const problems[] = {"r2c f32 5x6x7 layout=pencil", "r2c f32 12x10x18"};
+    tw_team *team = open_team("0", (tw_route)part);
+    tw_scratch *scratch = scratch_for(team, problems);
+    fixture plans[PLANS];
+    tw_stream streams[PLANS];
+    trial runs[RUNS];
+    for (int i = 0; i < PLANS; i++) {
+        plans[i] = fixture_open((setup){problems[i], .team = team, .scratch = scratch});
+        assert_ok(tw_stream_create(test_device(0), &streams[i]));
+    }
+    for (int i = 0; i < RUNS; i++)
+        runs[i] = trial_open(&plans[i % PLANS], i % 3 == 2 ? INVERSE : FORWARD, (uint64_t)i);
+    for (int i = 0; i < RUNS; i++) {
+        if (tw_team_rank(team) == i)
+            usleep(20000);
+        assert_ok(trial_enqueue(&runs[i], streams[i % PLANS]));
+    }
+    for (int i = 0; i < RUNS; i++) {
+        trial_check(&runs[i], streams[i % PLANS]);
+        trial_close(&runs[i]);
+    }
+    fixture_close(&plans[0]);
+    check_both_ways(&plans[1], NULL);
+    fixture_close(&plans[1]);
+    for (int i = 0; i < PLANS; i++)
+        tw_stream_destroy(test_device(0), streams[i]);
+    tw_scratch_destroy(scratch);
+    tw_team_destroy(team);
+}
+
+/* A large prime needs work memory of more than twice the array. */
+TEST(the_caller_may_supply_the_memory)
+{
+    const char *problem = "c2c f64 4099";
+    const tw_fft_desc plan = describe_problem(problem, NULL);
+    void *memory;
+    tw_scratch_desc desc = {.device = plan.device, .memory = &memory};
+    tw_scratch *scratch;
+    assert_ok(tw_fft_scratch_needed(&plan, &desc.bytes));
+    assert_true(desc.bytes > 2 * 4099 * tw_complex_size(TW_F64));
+    assert_ok(tw_alloc(desc.device, desc.bytes, &memory));
+    assert_ok(tw_scratch_create(&desc, &scratch));
+    fixture given = fixture_open((setup){problem, .scratch = scratch}),
+            own = fixture_open((setup){.problem = problem});
+    assert_int_equal(tw_fft_scratch_bytes(given.fft) + desc.bytes, tw_fft_scratch_bytes(own.fft));
+    check_both_ways(&given, NULL);
+    fixture_close(&own);
+    fixture_close(&given);
+    tw_scratch_destroy(scratch);
+    tw_free(desc.device, memory);
+}
+
+TEST(unsuitable_scratch_is_refused_on_every_rank, .processes = 2)
+{
+    tw_team *team = open_team("0", TW_ROUTE_MAPPED), *other = open_team("0", TW_ROUTE_MAPPED);
+    const int rank = tw_team_rank(team);
+    tw_fft_desc plan = describe_problem("c2c f32 8x8", team);
+    tw_scratch *small, *foreign;
+    tw_fft *fft;
+    int64_t bytes;
+    assert_ok(tw_fft_scratch_needed(&plan, &bytes));
+    assert_fails(tw_scratch_create(&(tw_scratch_desc){team, .bytes = -rank}, &small),
+                 TW_ERR_ARGUMENT, "-1 bytes");
+    assert_fails(tw_scratch_create(
+                     &(tw_scratch_desc){team, .memory = rank ? &(void *){NULL} : NULL}, &small),
+                 TW_ERR_ARGUMENT, "cannot reach");
+    assert_ok(tw_scratch_create(&(tw_scratch_desc){team, .bytes = bytes - rank}, &small));
+    assert_ok(tw_scratch_create(&(tw_scratch_desc){other, .bytes = bytes}, &foreign));
+    plan.scratch = small;
+    assert_fails(tw_fft_create(&plan, &fft), TW_ERR_ARGUMENT, "rank 1: the scratch has");
+    plan.scratch = rank ? small : NULL;
+    assert_fails(tw_fft_create(&plan, &fft), TW_ERR_MISMATCH, "the scratch");
+    plan.scratch = foreign;
+    assert_fails(tw_fft_create(&plan, &fft), TW_ERR_ARGUMENT, "another team");
+    tw_scratch_destroy(foreign);
+    tw_scratch_destroy(small);
+    tw_team_destroy(other);
+    tw_team_destroy(team);
+}
