@@ -18,7 +18,7 @@ FOR_TESTS = -DTILEWAVE_FETCH_CMOCKA=ON -DTILEWAVE_PYTHON=$(abspath $(VENV))/bin/
 
 DEBIAN_PACKAGES = clang-format clang-tidy cmake g++ libcmocka-dev libfftw3-dev libfftw3-mpi-dev \
 	libomp-dev libopenmpi-dev mricron-data openmpi-bin pkg-config python3-venv
-SOURCE_DIRS = bench cli examples include src tests
+SOURCE_DIRS = bench cli compat examples include src tests
 C_FILES = $(shell find $(SOURCE_DIRS) -name '*.[ch]' -o -name '*.cu' -o -name '*.cpp')
 PYTHON_SOURCES = $(shell find $(filter-out tests,$(SOURCE_DIRS)) -name '*.py')
 
@@ -63,7 +63,7 @@ lint: packages $(VENV)/ready all
 
 install:
 	$(CONFIGURE) $(BUILD)
-	$(COMPILE) $(BUILD) -j $(JOBS) --target tilewave_cli
+	$(COMPILE) $(BUILD) -j $(JOBS) --target tilewave_installed
 	cmake --install $(BUILD) --prefix "$(PREFIX)"
 
 clean:

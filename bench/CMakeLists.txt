@@ -1,8 +1,6 @@
 # tilewave-bench, with each peer whose library is found. FFTW-MPI goes into a second program, which
 # the first starts under mpiexec.
 
-find_package(CUDAToolkit QUIET)
-
 # Sets `result` to the paths of a header's libraries, or to nothing if any part is missing.
 function(find_peer result header)
   set(${result} "" PARENT_SCOPE)

@@ -9,6 +9,10 @@ set(pc_dir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 file(RELATIVE_PATH pc_to_include ${pc_dir} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 
+# All that has to be built for an installation.
+add_custom_target(tilewave_installed)
+add_dependencies(tilewave_installed tilewave_cli)
+
 # One search path serves the build folder and the prefix. To make room for a second, CMake would pad
 # the first with empty entries, which the loader takes for the current directory.
 set_target_properties(tilewave_cli PROPERTIES BUILD_WITH_INSTALL_RPATH ON

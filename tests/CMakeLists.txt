@@ -60,7 +60,6 @@ add_suite(fft/failures cpu emu cuda)
 add_suite(fft/huge cuda)
 add_suite(fft/architectures emu)
 
-find_package(CUDAToolkit QUIET)
 if(TARGET CUDA::cudart)
   add_suite(fft/cuda cuda)
   target_link_libraries(tilewave-test PRIVATE CUDA::cudart)

@@ -32,7 +32,7 @@ endfunction()
 
 file(GLOB_RECURSE sources RELATIVE ${ROOT} ${ROOT}/src/*.[ch])
 file(GLOB_RECURSE programs RELATIVE ${ROOT} ${ROOT}/cli/*.[ch] ${ROOT}/bench/*.[ch]
-     ${ROOT}/examples/*.[ch])
+     ${ROOT}/compat/*.[ch] ${ROOT}/examples/*.[ch])
 if(NOT sources OR NOT programs)
   message(FATAL_ERROR "found no sources under '${ROOT}'")
 endif()
