@@ -28,8 +28,7 @@ static cufftResult run_raw(const tw_mp_plan *plan, cufftType type, void *in, voi
     bool forward;
     TW_MP_TRY(check_call(plan, type, direction, &forward));
     if (plan->raw_format == CUFFT_FORMAT_UNDEFINED)
-        return tw_mp_fail(CUFFT_INVALID_PLAN,
-                          "raw pointers need cufftXtSetSubformatDefault before the plan is made");
+        return tw_mp_fail(CUFFT_INVALID_PLAN, "raw pointers need cufftXtSetSubformatDefault");
     tw_mp_side start;
     TW_MP_TRY(tw_mp_side_of(plan, (int)plan->raw_format, &start));
     return enqueue(plan, plan->transform.variants[start][in == out], forward, in, out);

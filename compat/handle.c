@@ -141,10 +141,15 @@ cufftResult tw_mp_set_default_formats(cufftHandle handle, cufftXtSubFormat forwa
                                       cufftXtSubFormat inverse)
 {
     tw_mp_plan *plan = find(handle, false);
-    TW_MP_TRY(tw_mp_check_unmade(plan));
+    if (!plan)
+        return tw_mp_check_unmade(plan);
     if (!are_pair(forward, inverse) && !are_pair(inverse, forward))
         return tw_mp_fail(CUFFT_INVALID_VALUE, "formats %d and %d are not the two sides of a plan",
                           (int)forward, (int)inverse);
+    const cufftXtSubFormat before = plan->raw_format;
     plan->raw_format = forward;
-    return CUFFT_SUCCESS;
+    const cufftResult result =
+        plan->transform.type && forward != before ? tw_mp_remake(plan) : CUFFT_SUCCESS;
+    plan->raw_format = result == CUFFT_SUCCESS ? forward : before;
+    return result;
 }

@@ -153,6 +153,17 @@ static cufftResult make(tw_mp_plan *plan, cufftResult so_far, int ndim, const in
     return result;
 }
 
+cufftResult tw_mp_remake(tw_mp_plan *plan)
+{
+    const tw_mp_scratch *scratch = plan->transform.scratch;
+    const bool ready = scratch != NULL;
+    const void *area = ready && scratch->key != plan ? scratch->key : NULL;
+    TW_MP_TRY(tw_mp_agree(plan->group->team, check_raw_format(plan)));
+    release_memory(plan);
+    TW_MP_TRY(visit_variants(plan, measure));
+    return ready ? take_memory(plan, area) : CUFFT_SUCCESS;
+}
+
 cufftResult tw_mp_make_2d(cufftHandle handle, int nx, int ny, cufftType type, size_t *work)
 {
     tw_mp_plan *plan = tw_mp_distributed(handle);

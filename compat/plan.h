@@ -92,6 +92,9 @@ int64_t tw_mp_buffer_bytes(const tw_mp_plan *plan, tw_mp_side side);
 /* Waits for the plan's runs, and leaves it with only its settings. */
 void tw_mp_unmake(tw_mp_plan *plan);
 
+/* Makes the variants again, for another raw format. Collective. */
+cufftResult tw_mp_remake(tw_mp_plan *plan);
+
 /* descriptor.c */
 
 /* Checks that a descriptor has one of the plan's formats and room for both. */

@@ -1,8 +1,8 @@
 /* Fourier transforms of one to three dimensions, on one rank or on a team.
  *
- * Arrays are row-major, with axes X, Y and Z; a batch is whole local arrays, one after another. The
- * forward transform has the exponent -2 pi i jk / n. "Input" and "output" name its two sides, and
- * the inverse transform reads the output side and writes the input side.
+ * Arrays are row-major, with axes X, Y and Z; by default a batch is whole local arrays, one after
+ * another. The forward transform has the exponent -2 pi i jk / n. "Input" and "output" name its two
+ * sides, and the inverse transform reads the output side and writes the input side.
  *
  * On a team each rank holds a box of each side: one of the usual layouts, or any that it names. */
 #ifndef TILEWAVE_FFT_H
@@ -102,10 +102,10 @@ TW_API int64_t tw_fft_scratch_bytes(const tw_fft *fft);
  * same order.
  *
  * `from` and `to` are the device's memory, and point to their box's lower corner. On a GPU they
- * are aligned to one complex number, or to one real number for real rows with ghost cells. They are
- * equal in place; otherwise they do not overlap and `from` is left intact. A side that is empty on
- * this rank may be NULL. An invalid buffer poisons a team of several processes, since the others
- * would wait for this one.
+ * are aligned to one complex number, or out of place to one real number for real boxes of your own.
+ * They are equal in place; otherwise they do not overlap and `from` is left intact. A side that is
+ * empty on this rank may be NULL. An invalid buffer poisons a team of several processes, since the
+ * others would wait for this one.
  *
  * A run does not allocate, compile or wait on the host, so a CUDA graph can capture it. Runs of one
  * plan share its scratch: the library orders them, even on different streams, but one thread at a

@@ -36,6 +36,11 @@ static inline int64_t tw_round_up(int64_t a, int64_t multiple)
     return tw_ceil_div(a, multiple) * multiple;
 }
 
+static inline int64_t tw_gcd(int64_t a, int64_t b)
+{
+    return b == 0 ? a : tw_gcd(b, a % b);
+}
+
 /* The product, or INT64_MAX if it overflows, so that one comparison checks a chain of products. */
 static inline int64_t tw_saturating_mul(int64_t a, int64_t b)
 {

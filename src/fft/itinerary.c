@@ -7,8 +7,7 @@
 /* A shorter line is quicker on one rank. Longer columns make a poor tile. */
 enum { SHORTEST_FOLDED = 4096, LONGEST_COLUMN = 1024, ROWS_PER_RANK = 4 };
 
-/* For all of a rank's scratch. */
-enum { MOST_PADDING = 16 << 20 };
+enum { INNER = TW_MAX_NDIM - 1 };
 
 static tw_layout *new_layout(tw_itinerary *self)
 {
@@ -109,8 +108,33 @@ static void order_of(const tw_layout *layout, int order[TW_MAX_NDIM])
     tw_box_order(&box, order);
 }
 
-/* Scratch has the source's order of axes until the destination's innermost is transformed, since a
- * pass along that axis transposes at no cost. Exchanges take turns between two parts of scratch. */
+static void move_axis(int order[TW_MAX_NDIM], int axis, int place)
+{
+    int at = 0;
+    while (order[at] != axis)
+        at++;
+    for (const int way = place > at ? 1 : -1; at != place; at += way)
+        order[at] = order[at + way];
+    order[place] = axis;
+}
+
+/* Changes the order of the axes for the scratch that a stop fills. A pass transposes at no cost
+ * along the old or the new innermost axis. So the source's stays that until the destination's is
+ * transformed, but half spectra are best stored in rows. A lone pass across rows that it stores
+ * whole puts its own axis outermost, so that its stores run on from one row to the next. */
+static void reorder(const tw_itinerary *self, const tw_stop *sender, const int last[TW_MAX_NDIM],
+                    int order[TW_MAX_NDIM])
+{
+    const unsigned axes = sender->axes, gathered = sender->to->cut & ~sender[1].from->cut;
+    if (axes >> last[INNER] & 1 && order[INNER] != last[INNER])
+        memcpy(order, last, TW_MAX_NDIM * sizeof *order);
+    else if (!self->folded && sender->from->array.element_size < sender->to->array.element_size)
+        move_axis(order, self->problem->ndim - 1, INNER);
+    if (__builtin_popcount(axes) == 1 && !((axes | gathered) >> order[INNER] & 1))
+        move_axis(order, __builtin_ctz(axes), 0);
+}
+
+/* Exchanges take turns between two parts of scratch. */
 static void lay_out_exchanges(const tw_itinerary *self, tw_journey *journey)
 {
     const tw_problem *problem = self->problem;
@@ -119,20 +143,16 @@ static void lay_out_exchanges(const tw_itinerary *self, tw_journey *journey)
     order_of(journey->stops[journey->count - 1].to, last);
     for (int i = 0; i < journey->count - 1; i++) {
         const tw_stop *sender = &journey->stops[i], *receiver = sender + 1;
-        if (sender->axes >> last[TW_MAX_NDIM - 1] & 1 &&
-            order[TW_MAX_NDIM - 1] != last[TW_MAX_NDIM - 1])
-            memcpy(order, last, sizeof order);
-        const int inner = order[TW_MAX_NDIM - 1];
+        reorder(self, sender, last, order);
         const bool real = receiver->from->array.element_size == tw_real_size(problem->type);
-        const bool halves = real && receiver->axes && !self->folded && inner == problem->ndim - 1;
-        const bool strips = sender->axes & (1u << inner | 1u << order[TW_MAX_NDIM - 2]);
+        const bool halves =
+            real && receiver->axes && !self->folded && order[INNER] == problem->ndim - 1;
         tw_exchange *exchange = &journey->exchanges[i];
-        *exchange =
-            (tw_exchange){.from = sender->to,
-                          .to = receiver->from,
-                          .least_row = halves ? 2 * problem->spectrum[inner] : 0,
-                          .row_multiple = real ? 2 : 1,
-                          .padding = strips ? MOST_PADDING / tw_min(journey->count - 1, 2) : 0};
+        *exchange = (tw_exchange){.from = sender->to,
+                                  .to = receiver->from,
+                                  .axes = sender->axes,
+                                  .least_row = halves ? 2 * problem->spectrum[order[INNER]] : 0,
+                                  .row_multiple = real ? 2 : 1};
         memcpy(exchange->order, order, sizeof order);
         for (int even = 0; i % 2 == 1 && even < journey->count - 1; even += 2)
             exchange->below[even / 2] = &journey->exchanges[even];

@@ -13,6 +13,7 @@ typedef struct {
     int axes[3], count;
     tw_box cells[TW_MAX_CELLS];
     int cell_count; /* 0 unless the last pass stores to peers */
+    bool factored;  /* the last axis takes two passes for that */
 } leg;
 
 static int64_t element_size(const leg *self, const tw_holding *holding)
@@ -89,7 +90,20 @@ static tw_step step_of_cell(const leg *self, const tw_box *cell, tw_holding src)
         src.box.lower[d] = cell->lower[d];
         src.box.upper[d] = d == axis ? src.box.upper[d] : cell->upper[d];
     }
-    return step_along(self, axis, -1, &src, &self->task.dst);
+    tw_holding dst = self->task.dst;
+    dst.box = *cell;
+    return step_along(self, axis, -1, &src, &dst);
+}
+
+/* The last step as two, through the resting place. */
+static bool factor_last_step(const leg *self, const tw_holding *src, tw_step steps[2])
+{
+    const tw_leg_task *task = &self->task;
+    const int axis = self->axes[self->count - 1];
+    const tw_step step = step_along(self, axis, -1, src, &task->dst);
+    return tw_factor_in_two(self->list->target, &step,
+                            step_along(self, axis, -1, src, &task->rest).dst,
+                            tw_exchange_grain(task->exchange, axis), steps);
 }
 
 static void make_last(leg *self, int i)
@@ -122,7 +136,7 @@ static void order_axes(leg *self)
     }
 }
 
-/* Puts last the axis with the fewest cells, and keeps them if one pass takes each. */
+/* Puts last the axis with the fewest cells, and keeps them if their stores can be a tile's. */
 static void choose_cells(leg *self)
 {
     const tw_leg_task *task = &self->task;
@@ -140,11 +154,15 @@ static void choose_cells(leg *self)
     make_last(self, best);
     self->cell_count =
         tw_exchange_cells(task->exchange, &task->dst.box, self->axes[last], self->cells);
-    for (int i = 0; i < self->cell_count; i++) {
-        if (!tw_step_is_direct(self->list->target,
-                               step_of_cell(self, &self->cells[i], last ? task->rest : task->src)))
-            self->cell_count = 0;
-    }
+    if (self->cell_count == 1)
+        self->task.dst.box = self->cells[0];
+    const tw_holding *src = last ? &task->rest : &task->src;
+    bool direct = true;
+    for (int i = 0; i < self->cell_count; i++)
+        direct &= tw_step_is_direct(self->list->target, step_of_cell(self, &self->cells[i], *src));
+    tw_step steps[2];
+    self->factored = !direct && self->cell_count == 1 && factor_last_step(self, src, steps);
+    self->cell_count = direct || self->factored ? self->cell_count : 0;
 }
 
 static void claim(leg *self, tw_holding *holding)
@@ -230,6 +248,15 @@ static void plan_axis(leg *self, int i, const tw_holding *src)
     if (i < self->count - 1) {
         claim(self, &task->rest);
         tw_plan_lines(self->list, step_along(self, axis, -1, src, &task->rest));
+        return;
+    }
+    if (self->factored) {
+        tw_step steps[2];
+        claim(self, &task->rest);
+        factor_last_step(self, src, steps);
+        tw_plan_lines(self->list, steps[0]);
+        tw_plan_lines(self->list, steps[1]);
+        finish_pass(self, 0);
         return;
     }
     for (int cell = 0; cell < tw_max(self->cell_count, 1); cell++) {

@@ -9,7 +9,7 @@
 
 #include "fft/planner.h"
 
-enum { WORK_ALIGNMENT = 256 };
+enum { WORK_ALIGNMENT = 256, SHORTEST_FACTOR = 4 };
 
 void tw_append_pass(tw_pass_list *list, tw_pass pass)
 {
@@ -141,22 +141,26 @@ static void append_conversion(tw_pass_list *list, tw_step step)
     append_map(list, step, step.n, packed ? TW_FACTORS_PACKING : TW_FACTORS_NONE, step.n);
 }
 
-/* The two steps of a tidy step whose length is cut into n1 and n / n1, through `mid`. The first
- * leaves its results transposed, so the second has nothing to reorder. */
-static void factor(const tw_step *step, int64_t n1, tw_place mid, tw_step steps[2])
+/* The two steps of a tidy step whose length is cut into n1 and n / n1, through `mid`. One of them
+ * transposes: the first, or else the second, which lets the first write where it reads. */
+static void factor(const tw_step *step, int64_t n1, tw_place mid, bool first_transposes,
+                   tw_step steps[2])
 {
     const int spare = TW_LOOPS - 1;
     const int64_t n2 = step->n / n1;
+    const int64_t first = mid.view.step * (first_transposes ? 1 : n2),
+                  second = mid.view.step * (first_transposes ? n1 : 1);
     assert(step->count[spare] == 1);
     steps[0] = between(*step, n1, step->src, mid);
-    set_loop(&steps[0], spare, n2, step->src.view.step, n1 * mid.view.step);
+    set_loop(&steps[0], spare, n2, step->src.view.step, second);
     steps[0].src.view.step *= n2;
+    steps[0].dst.view.step = first;
     steps[0].twist = step->n;
     steps[0].twist_first = 0;
     steps[0].twist_loop = spare;
     steps[1] = between(*step, n2, mid, step->dst);
-    set_loop(&steps[1], spare, n1, mid.view.step, step->dst.view.step);
-    steps[1].src.view.step *= n1;
+    set_loop(&steps[1], spare, n1, first, step->dst.view.step);
+    steps[1].src.view.step = second;
     steps[1].dst.view.step *= n1;
 }
 
@@ -179,13 +183,29 @@ static void split(tw_pass_list *list, const tw_step *step)
     const tw_place mid = in_place ? work_like(list, step, step->n) : step->dst;
     tw_step steps[2];
     for (int factors = 2;; factors++) {
-        factor(step, divisor_near_root(step->n, factors), mid, steps);
+        factor(step, divisor_near_root(step->n, factors), mid, true, steps);
         if (tw_step_is_direct(list->target, steps[0]) &&
             (factors > 2 || tw_step_is_direct(list->target, steps[1])))
             break;
     }
     tw_plan_lines(list, steps[0]);
     tw_plan_lines(list, steps[1]);
+}
+
+bool tw_factor_in_two(const tw_target *target, const tw_step *step, tw_place mid, int64_t grain,
+                      tw_step steps[2])
+{
+    const tw_form dst = step->dst.view.form;
+    if (step->twist || step->src.view.form != TW_FORM_COMPLEX ||
+        (dst != TW_FORM_COMPLEX && dst != TW_FORM_REAL))
+        return false;
+    for (int64_t n1 = (int64_t)sqrt((double)step->n); n1 >= SHORTEST_FACTOR; n1--) {
+        if (grain % n1 != 0)
+            continue;
+        factor(step, n1, mid, false, steps);
+        return tw_step_is_direct(target, steps[0]) && tw_step_is_direct(target, steps[1]);
+    }
+    return false;
 }
 
 /* The least number from `least` on with no prime factor above 5. */

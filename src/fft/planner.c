@@ -46,9 +46,10 @@ static tw_holding destination_at(const traveller *self, int stop, int real_axis)
     const tw_exchange *exchange = &self->journey->exchanges[stop];
     tw_holding peers = {TW_BUFFER_PEERS, 0, layout->boxes[self->rank], is_real(self, layout),
                         false};
-    memcpy(peers.box.stride, exchange->stride, sizeof exchange->stride);
-    for (int i = 0; peers.real && i < exchange->to->count; i++)
-        peers.loose |= exchange->to->pieces[i].box.lower[real_axis] % 2;
+    /* Each cell will have strides of its own, in this order. */
+    const tw_box any = tw_exchange_box(exchange, exchange->to->pieces->rank);
+    memcpy(peers.box.stride, any.stride, sizeof any.stride);
+    peers.loose = peers.real && tw_exchange_grain(exchange, real_axis) % 2 == 1;
     return peers;
 }
 

@@ -75,6 +75,11 @@ int64_t tw_reserve_work(tw_pass_list *list, int64_t complex_numbers);
 /* Whether an engine runs the step as it is. */
 bool tw_step_is_direct(const tw_target *target, tw_step step);
 
+/* Cuts a step into two direct ones, if the first one's length can divide `grain`. The first stores
+ * in `mid` as the whole step would, and may do so in place. */
+bool tw_factor_in_two(const tw_target *target, const tw_step *step, tw_place mid, int64_t grain,
+                      tw_step steps[2]);
+
 /* Appends passes that transform some lines of any length. Their loops may be in any order. Only a
  * direct step may store to peers. */
 void tw_plan_lines(tw_pass_list *list, tw_step step);

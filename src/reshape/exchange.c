@@ -4,7 +4,7 @@
 
 #include "core/size.h"
 
-enum { LINE_BYTES = 128, SECTOR_BYTES = 32, SMALL_WASTE = 1 << 10 };
+enum { LINE_BYTES = 128, SECTOR_BYTES = 32, MOST_PADDING = 16 << 20, SMALL_WASTE = 1 << 10 };
 
 /* Each shape of cell needs a kernel of its own. */
 enum { MOST_SHAPES = 4 };
@@ -14,73 +14,75 @@ static int64_t element_size(const tw_exchange *exchange)
     return exchange->to->array.element_size;
 }
 
-static int64_t row_of(const tw_exchange *exchange, const tw_box *box)
+static int innermost(const tw_exchange *exchange)
 {
-    return tw_max(tw_box_extent(box, exchange->order[TW_MAX_NDIM - 1]), exchange->least_row);
+    return exchange->order[TW_MAX_NDIM - 1];
 }
 
-static tw_box with_pitch(const tw_exchange *exchange, tw_box box, int64_t multiple)
+static int64_t row_of(const tw_exchange *exchange, const tw_box *box)
 {
+    return tw_round_up(tw_max(tw_box_extent(box, innermost(exchange)), exchange->least_row),
+                       exchange->row_multiple);
+}
+
+tw_box tw_exchange_box(const tw_exchange *exchange, int rank)
+{
+    tw_box box = exchange->to->boxes[rank];
     int64_t stride = 1;
     for (int i = TW_MAX_NDIM - 1; i >= 0; i--) {
         const int d = exchange->order[i];
         box.stride[d] = stride;
-        stride *= i == TW_MAX_NDIM - 1 ? tw_round_up(row_of(exchange, &box), multiple)
-                                       : tw_box_extent(&box, d);
+        stride *= tw_max(d == innermost(exchange) ? row_of(exchange, &box) : tw_box_extent(&box, d),
+                         exchange->room[d]);
     }
     return box;
 }
 
-static int64_t bytes_of(const tw_exchange *exchange, tw_box box)
+static int64_t bytes_of(const tw_exchange *exchange, int rank)
 {
-    const int inner = exchange->order[TW_MAX_NDIM - 1];
-    box.upper[inner] = box.lower[inner] + row_of(exchange, &box);
+    tw_box box = tw_exchange_box(exchange, rank);
+    box.upper[innermost(exchange)] = box.lower[innermost(exchange)] + row_of(exchange, &box);
     return tw_box_span(&box) * element_size(exchange);
-}
-
-/* Rows that are stored in strips are slow unless they are aligned. So they are padded, as far as
- * that costs little memory. */
-static int64_t choose_multiple(const tw_exchange *exchange, const tw_box *hull)
-{
-    const int64_t row = row_of(exchange, hull), size = element_size(exchange);
-    const int64_t rows =
-        tw_box_points(*hull) / tw_box_extent(hull, exchange->order[TW_MAX_NDIM - 1]);
-    for (int64_t bytes = LINE_BYTES; exchange->padding > 0 && bytes >= SECTOR_BYTES; bytes /= 2) {
-        const int64_t extra = tw_round_up(row, bytes / size) - row;
-        if (8 * extra <= row && rows * extra * size <= exchange->padding)
-            return bytes / size;
-    }
-    return exchange->row_multiple;
 }
 
 static int64_t most_bytes(const tw_exchange *exchange)
 {
     int64_t most = 0;
     for (int rank = 0; rank < exchange->to->ranks; rank++)
-        most = tw_max(most, bytes_of(exchange, tw_exchange_box(exchange, rank)));
+        most = tw_max(most, bytes_of(exchange, rank));
     return most;
 }
 
-void tw_exchange_lay_out(tw_exchange *exchange)
+/* A pass over planes stores rows in strips, which are slow unless they are aligned. So the rows are
+ * padded, as far as that costs little memory. */
+static int64_t aligned_row(const tw_exchange *exchange, int64_t row, int64_t bytes)
 {
-    tw_box hull = {.lower = {0}};
-    for (int rank = 0; rank < exchange->to->ranks; rank++) {
-        for (int d = 0; d < TW_MAX_NDIM; d++)
-            hull.upper[d] = tw_max(hull.upper[d], tw_box_extent(&exchange->to->boxes[rank], d));
+    for (int64_t unit = LINE_BYTES; unit >= SECTOR_BYTES; unit /= 2) {
+        const int64_t extra = tw_round_up(row, unit / element_size(exchange)) - row;
+        if (8 * extra <= row && bytes / row * extra <= MOST_PADDING)
+            return row + extra;
     }
-    hull = with_pitch(exchange, hull, choose_multiple(exchange, &hull));
-    memcpy(exchange->stride, hull.stride, sizeof hull.stride);
-    exchange->uniform = false;
-    const int64_t packed = most_bytes(exchange);
-    exchange->uniform = true;
-    exchange->uniform = most_bytes(exchange) <= packed + packed / 4 + SMALL_WASTE;
+    return row;
 }
 
-tw_box tw_exchange_box(const tw_exchange *exchange, int rank)
+/* Along the axes that a sender may store by, every rank has room for the longest run, unless that
+ * wastes memory. */
+void tw_exchange_lay_out(tw_exchange *exchange)
 {
-    tw_box box = exchange->to->boxes[rank];
-    memcpy(box.stride, exchange->stride, sizeof box.stride);
-    return exchange->uniform ? box : with_pitch(exchange, box, exchange->row_multiple);
+    const int inner = innermost(exchange);
+    const int64_t packed = most_bytes(exchange);
+    for (int rank = 0; rank < exchange->to->ranks; rank++) {
+        const tw_box *box = &exchange->to->boxes[rank];
+        for (int d = 0; d < TW_MAX_NDIM; d++) {
+            if (exchange->axes >> d & 1)
+                exchange->room[d] = tw_max(exchange->room[d], d == inner ? row_of(exchange, box)
+                                                                         : tw_box_extent(box, d));
+        }
+    }
+    if (exchange->axes >> inner & 1 && exchange->axes != 1u << inner)
+        exchange->room[inner] = aligned_row(exchange, exchange->room[inner], packed);
+    if (most_bytes(exchange) > packed + packed / 4 + SMALL_WASTE)
+        memset(exchange->room, 0, sizeof exchange->room);
 }
 
 int64_t tw_exchange_start(const tw_exchange *exchange, int rank)
@@ -94,7 +96,7 @@ int64_t tw_exchange_start(const tw_exchange *exchange, int rank)
 int64_t tw_exchange_end(const tw_exchange *exchange, int rank)
 {
     return tw_exchange_start(exchange, rank) +
-           tw_round_up(bytes_of(exchange, tw_exchange_box(exchange, rank)), TW_WINDOW_ALIGNMENT);
+           tw_round_up(bytes_of(exchange, rank), TW_WINDOW_ALIGNMENT);
 }
 
 static int64_t points_between(const tw_exchange *exchange, int sender, int receiver)
@@ -180,12 +182,31 @@ static int count_shapes(const tw_box *cells, int count)
     return shapes;
 }
 
+/* Gives a cell its owners' strides, if they agree. Its own axis takes those of the last. */
+static bool adopt_strides(const tw_exchange *exchange, int axis, tw_box *cell)
+{
+    const tw_layout *to = exchange->to;
+    bool agree = true, first = true;
+    for (const tw_piece *piece = to->pieces; piece < to->pieces + to->count; piece++) {
+        if (!tw_boxes_meet(cell, &piece->box))
+            continue;
+        const tw_box box = tw_exchange_box(exchange, piece->rank);
+        for (int d = 0; d < TW_MAX_NDIM; d++) {
+            agree &= first || d == axis || tw_box_extent(cell, d) == 1 ||
+                     cell->stride[d] == box.stride[d];
+            cell->stride[d] = box.stride[d];
+        }
+        first = false;
+    }
+    return agree;
+}
+
 int tw_exchange_cells(const tw_exchange *exchange, const tw_box *box, int axis,
                       tw_box cells[TW_MAX_CELLS])
 {
     const tw_layout *to = exchange->to;
     int count = 1;
-    if (!exchange->uniform || points_without_owner(to, box) > 0)
+    if (points_without_owner(to, box) > 0)
         return 0;
     cells[0] = *box;
     for (const tw_piece *piece = to->pieces; piece < to->pieces + to->count; piece++) {
@@ -198,7 +219,20 @@ int tw_exchange_cells(const tw_exchange *exchange, const tw_box *box, int axis,
                 return 0;
         }
     }
+    for (int i = 0; i < count; i++) {
+        if (!adopt_strides(exchange, axis, &cells[i]))
+            return 0;
+    }
     return count_shapes(cells, count) <= MOST_SHAPES ? count : 0;
+}
+
+int64_t tw_exchange_grain(const tw_exchange *exchange, int axis)
+{
+    const tw_layout *to = exchange->to;
+    int64_t grain = to->array.shape[axis];
+    for (const tw_piece *piece = to->pieces; piece < to->pieces + to->count; piece++)
+        grain = tw_gcd(grain, piece->box.lower[axis]);
+    return grain;
 }
 
 /* A region in a rank's scratch or mirror, which starts at `base`. `box` receives the strides. */

@@ -1,10 +1,10 @@
 /* An exchange takes an array from one layout into the ranks' scratch in another.
  *
  * Where it can, it moves no data of its own: a sender's kernel stores each point in its owner's
- * scratch, and the owner's next kernel reads it there. For that, every rank keeps its box with the
- * same strides. A sender cuts its lines into *cells*, in each of which the owner depends only on
- * the index along the line, and has a table with an address for each index. Otherwise a mover
- * sends. */
+ * scratch, and the owner's next kernel reads it there. A sender cuts its lines into *cells*, in
+ * each of which the owner depends only on the index along the line, and has a table with an address
+ * for each index. The owners of a cell must then have the same strides across it. Where they do
+ * not, a mover sends. */
 #ifndef TW_RESHAPE_EXCHANGE_H
 #define TW_RESHAPE_EXCHANGE_H
 
@@ -16,11 +16,11 @@ typedef struct tw_exchange {
     const tw_layout *from, *to;
     int order[TW_MAX_NDIM];             /* of the axes in scratch, the outermost first */
     int64_t least_row, row_multiple;    /* for the innermost, in elements */
-    int64_t padding;                    /* the bytes that aligned rows are worth */
+    unsigned axes;                      /* a bit for each that the senders transform */
     const struct tw_exchange *below[2]; /* those whose memory this one's must follow, or NULL */
 
-    bool uniform; /* all ranks have these strides; if not, that would waste memory */
-    int64_t stride[TW_MAX_NDIM];
+    int64_t room[TW_MAX_NDIM]; /* every rank's strides allow for so many points, and no less than
+                                  its own */
 } tw_exchange;
 
 void tw_exchange_lay_out(tw_exchange *exchange);
@@ -40,10 +40,13 @@ tw_traffic tw_exchange_traffic(const tw_exchange *exchange, int sender);
 
 enum { TW_MAX_CELLS = 32 };
 
-/* Cuts a sender's lines along `axis` into cells, and returns their number. That is 0 if a mover
- * would do better, or if some of the points have no owner. */
+/* Cuts a sender's lines along `axis` into cells, each with its owners' strides, and returns their
+ * number. That is 0 if a mover would do better, or if some of the points have no owner. */
 int tw_exchange_cells(const tw_exchange *exchange, const tw_box *box, int axis,
                       tw_box cells[TW_MAX_CELLS]);
+
+/* The largest number that divides the borders between the receivers along an axis, and its end. */
+int64_t tw_exchange_grain(const tw_exchange *exchange, int axis);
 
 /* The addresses of a cell's first line, for every `grain`-th index. */
 void tw_exchange_fill_table(const tw_exchange *exchange, const tw_window *window, int sender,

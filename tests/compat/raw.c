@@ -80,10 +80,10 @@ static void check_boxes_from_the_output_side(void)
     cufftHandle plan;
     size_t work;
     OK(cufftCreate(&plan));
-    OK(cufftXtSetSubformatDefault(plan, CUFFT_XT_FORMAT_DISTRIBUTED_OUTPUT,
-                                  CUFFT_XT_FORMAT_DISTRIBUTED_INPUT));
     OK(cufftMpMakePlanDecomposition(plan, 3, f.n, in.lower, in.upper, in.strides, out.lower,
                                     out.upper, out.strides, f.type, &world, CUFFT_COMM_MPI, &work));
+    OK(cufftXtSetSubformatDefault(plan, CUFFT_XT_FORMAT_DISTRIBUTED_OUTPUT,
+                                  CUFFT_XT_FORMAT_DISTRIBUTED_INPUT));
     OK(cufftSetStream(plan, stream));
     check_runs(f, plan, plan, out, in);
     OK(cufftDestroy(plan));

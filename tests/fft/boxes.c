@@ -12,7 +12,9 @@ static const setup layouts[] = {
     {.problem = "c2c f32 8192 ranks=2"},                 /* folded */
     {.problem = "r2c f64 4100 ranks=3 place=out"},       /* into runs that end within rows */
     {.problem = "c2c f64 4757 ranks=2", .devices = "1"}, /* into columns of 67, a large prime */
-    {.problem = "c2c f32 64 batch=4 ranks=2"},           /* each rank takes whole lines */
+    {.problem = "c2c f32 4096x8 ranks=2",
+     .devices = "1"},                          /* columns that reach the peers in two passes */
+    {.problem = "c2c f32 64 batch=4 ranks=2"}, /* each rank takes whole lines */
 };
 
 TEST(usual_layouts, .parts = TW_LENGTH(layouts))

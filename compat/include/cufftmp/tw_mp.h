@@ -54,7 +54,8 @@ TW_MP_API cufftResult tw_mp_set_distribution(cufftHandle handle, int ndim,
                                              const long long *strides_in,
                                              const long long *strides_out);
 
-/* Allows runs on raw pointers, and names the format that each direction reads. */
+/* Allows runs on raw pointers, and names the format that each direction reads. On a plan that has
+ * been made it is collective, and plans again. */
 TW_MP_API cufftResult tw_mp_set_default_formats(cufftHandle handle, cufftXtSubFormat forward,
                                                 cufftXtSubFormat inverse);
 

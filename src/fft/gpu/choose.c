@@ -74,6 +74,17 @@ static tw_gpu_choice choose_lines(const tw_target *target, const tw_pass *pass)
     return choice;
 }
 
+/* Rows of a half spectrum start anywhere. Passes over them measure faster if what they load is not
+ * the first to leave L2. */
+static bool has_odd_rows(const tw_step *step)
+{
+    const tw_view *src = &step->src.view, *dst = &step->dst.view;
+    if (src->form == TW_FORM_PACKED || dst->form == TW_FORM_PACKED)
+        return true;
+    return tw_lies_across(step, &step->src) &&
+           (src->step | src->stride[1] | dst->stride[1]) % 2 == 1;
+}
+
 tw_gpu_choice tw_gpu_choose(const tw_target *target, const tw_pass *pass)
 {
     tw_gpu_choice choice = {
@@ -86,7 +97,9 @@ tw_gpu_choice tw_gpu_choose(const tw_target *target, const tw_pass *pass)
     const tw_step *first = &pass->step[0];
     choice.early = tw_array_bytes(target, first) <= tw_share_of_l2(target, tw_tuning.early_share);
     if (!tw_stays_in_l2(target, first)) {
-        choice.load = tw_lies_across(first, &first->src) ? TW_HINT_WIDE : TW_HINT_ONCE;
+        choice.load = choice.kernel == TW_GPU_LINES && has_odd_rows(first) ? TW_HINT_L2
+                      : tw_lies_across(first, &first->src)                 ? TW_HINT_WIDE
+                                                                           : TW_HINT_ONCE;
         choice.store = TW_HINT_ONCE;
     }
     return choice;
