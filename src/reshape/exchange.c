@@ -229,9 +229,12 @@ int tw_exchange_cells(const tw_exchange *exchange, const tw_box *box, int axis,
 int64_t tw_exchange_grain(const tw_exchange *exchange, int axis)
 {
     const tw_layout *to = exchange->to;
+    const int64_t stride = tw_exchange_box(exchange, to->pieces->rank).stride[axis];
     int64_t grain = to->array.shape[axis];
     for (const tw_piece *piece = to->pieces; piece < to->pieces + to->count; piece++)
-        grain = tw_gcd(grain, piece->box.lower[axis]);
+        grain = tw_exchange_box(exchange, piece->rank).stride[axis] == stride
+                    ? tw_gcd(grain, piece->box.lower[axis])
+                    : 1;
     return grain;
 }
 

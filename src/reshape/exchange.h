@@ -45,7 +45,8 @@ enum { TW_MAX_CELLS = 32 };
 int tw_exchange_cells(const tw_exchange *exchange, const tw_box *box, int axis,
                       tw_box cells[TW_MAX_CELLS]);
 
-/* The largest number that divides the borders between the receivers along an axis, and its end. */
+/* The most indices along an axis that one entry of a table can serve: it divides every border
+ * between receivers, and they all have the same stride there. */
 int64_t tw_exchange_grain(const tw_exchange *exchange, int axis);
 
 /* The addresses of a cell's first line, for every `grain`-th index. */

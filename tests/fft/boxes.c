@@ -57,6 +57,14 @@ static const struct {
     /* Transposed in place. */
     {"c2c f32 12x10", .input = {{.upper = {12, 10}}},
      .output = {{.upper = {12, 10}, .stride = {1, 12}}}},
+    /* Long columns whose owners' rows differ in length. */
+    {"c2c f64 4096x6 ranks=3",
+     .input = {{.upper = {4096, 2}},
+               {.lower = {0, 2}, .upper = {4096, 4}},
+               {.lower = {0, 4}, .upper = {4096, 6}}},
+     .output = {{.upper = {64, 6}},
+                {.lower = {64, 0}, .upper = {4096, 2}},
+                {.lower = {64, 2}, .upper = {4096, 6}}}},
     /* XY pencils to Z slabs, as in GROMACS. */
     {"r2c f32 8x10x6 ranks=4",
      .input = {{.upper = {4, 5, 6}},
