@@ -81,8 +81,7 @@ static bool has_odd_rows(const tw_step *step)
     const tw_view *src = &step->src.view, *dst = &step->dst.view;
     if (src->form == TW_FORM_PACKED || dst->form == TW_FORM_PACKED)
         return true;
-    return tw_lies_across(step, &step->src) &&
-           (src->step | src->stride[1] | dst->stride[1]) % 2 == 1;
+    return tw_lies_across(step, &step->src) && (src->stride[1] | dst->stride[1]) % 2 == 1;
 }
 
 tw_gpu_choice tw_gpu_choose(const tw_target *target, const tw_pass *pass)
