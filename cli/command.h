@@ -12,6 +12,7 @@ typedef struct command {
     const char *options;  /* those that it accepts, by their letters in options.c */
     int most_ranks;       /* for --ranks */
     int operands;         /* how many it takes */
+    bool models;          /* --device may be h100 */
     bool wraps_command;   /* any more words follow the operands, and none is an option of ours */
     int (*main)(int argc, char **argv); /* takes the whole command line; returns the exit code */
 } command;
@@ -22,6 +23,7 @@ typedef struct options {
     bool inverse, real, odd;
     int ranks; /* 0: not given */
     tw_device_kind device;
+    bool h100; /* a model of one, in place of the device */
     tw_fft_layout layout;
     char **operands; /* ends with NULL */
 } options;

@@ -55,6 +55,8 @@ static bool apply(const command *self, int letter, options *out)
     if (letter == 'l')
         return problem_parse_layout(optarg, &out->layout) ||
                fail("--layout is auto, slab, pencil or brick, not '%s'", optarg);
+    if (letter == 'd' && (out->h100 = self->models && strcmp(optarg, "h100") == 0))
+        return true;
     return letter != 'd' || parse_device(optarg, &out->device);
 }
 

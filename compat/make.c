@@ -184,9 +184,14 @@ cufftResult tw_mp_make_decomposition(cufftHandle handle, int ndim, const int *n,
                                      const long long *upper_out, const long long *strides_out,
                                      cufftType type, size_t *work)
 {
-    const cufftResult result = tw_mp_set_distribution(handle, ndim, lower_in, upper_in, lower_out,
-                                                      upper_out, strides_in, strides_out);
-    return make(tw_mp_distributed(handle), result, ndim, n, type, work);
+    tw_mp_plan *plan = tw_mp_distributed(handle);
+    TW_MP_TRY(tw_mp_check_unmade(plan));
+    const tw_mp_distribution before = plan->distribution;
+    cufftResult result = tw_mp_set_distribution(handle, ndim, lower_in, upper_in, lower_out,
+                                                upper_out, strides_in, strides_out);
+    if ((result = make(plan, result, ndim, n, type, work)) != CUFFT_SUCCESS)
+        plan->distribution = before;
+    return result;
 }
 
 cufftResult tw_mp_get_size(cufftHandle handle, size_t *work)

@@ -129,4 +129,7 @@ TW_API tw_status tw_fft_describe(const tw_fft *fft, char **text);
  * releases the text with free(). */
 TW_API tw_status tw_fft_preview(const tw_fft_desc *desc, int ranks, char **text);
 
+/* The same for an H100, on any machine. desc->device is ignored too. */
+TW_API tw_status tw_fft_preview_h100(const tw_fft_desc *desc, int ranks, char **text);
+
 #endif

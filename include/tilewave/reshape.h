@@ -34,7 +34,7 @@ typedef struct tw_scratch_desc {
     int64_t bytes;     /* for each rank of this process */
     /* NULL: the library allocates them. Otherwise the caller's memory for each of those ranks,
      * aligned to 256 bytes, which must outlive the scratch. Other devices and processes cannot
-     * reach such memory, so the team must be on one device of one process. */
+     * reach such memory, so the team must be on one device of one process, and not staged. */
     void *const *memory;
 } tw_scratch_desc;
 

@@ -92,27 +92,35 @@ static tw_status take_plain_memory(tw_window *window, void *const *memory)
             TW_TRY(tw_alloc(device, window->bytes[rank], &address));
         else if (window->bytes[rank] > 0)
             TW_TRY(tw_check_buffer(device, "scratch", address, TW_WINDOW_ALIGNMENT));
+        for (int other = 0; memory && other < rank; other++) {
+            if (tw_buffers_overlap(memory[other], window->bytes[other], address,
+                                   window->bytes[rank]))
+                return tw_fail(TW_ERR_ARGUMENT, "the scratch of ranks %d and %d overlaps", other,
+                               rank);
+        }
         window->mappings[TW_MEMORY_DEVICE][rank].address = address;
     }
     return TW_OK;
 }
 
-static tw_status check_request(const tw_window *window)
+static tw_status check_request(const tw_window *window, bool mirrored)
 {
     const tw_team *team = window->team;
     if (!window->mappings[TW_MEMORY_DEVICE] || !window->mappings[TW_MEMORY_HOST])
         return tw_fail_memory();
     if (window->borrowed && !tw_team_is_one_lane(team))
-        return tw_fail(TW_ERR_ARGUMENT, "peers on other devices or in other processes cannot reach "
-                                        "the caller's memory: let the library allocate it");
+        return tw_fail(TW_ERR_ARGUMENT,
+                       "peers that are staged, on other devices or in other processes cannot reach "
+                       "the caller's memory: let the library allocate it");
+    const bool on_host = !tw_device_is_gpu(team->lanes[0]) && !window->borrowed;
     int64_t total = 0;
     for (int rank = 0; rank < team->size; rank++) {
-        if (window->bytes[rank] < 0 || window->bytes[rank] > INT64_MAX / TW_MAX_RANKS)
+        if (window->bytes[rank] < 0 || window->bytes[rank] > INT64_MAX / 2 / TW_MAX_RANKS)
             return tw_fail(TW_ERR_ARGUMENT, "cannot give rank %d %lld bytes", rank,
                            (long long)window->bytes[rank]);
-        total += window->bytes[rank];
+        total += window->bytes[rank] * (on_host + (mirrored && needs_mirror(team, rank)));
     }
-    return tw_device_is_gpu(team->lanes[0]) || window->borrowed ? TW_OK : tw_host_check_room(total);
+    return tw_host_check_room(total);
 }
 
 tw_status tw_window_make(tw_team *team, const int64_t *bytes, void *const *memory, bool mirrored,
@@ -128,7 +136,7 @@ tw_status tw_window_make(tw_team *team, const int64_t *bytes, void *const *memor
         .mappings = {calloc(slots, sizeof(tw_mapping)), calloc(slots, sizeof(tw_mapping))}};
     tw_status status = tw_team_gather(team, bytes, made->bytes, sizeof *bytes);
     if (status == TW_OK)
-        status = tw_team_agree(team, check_request(made), NULL);
+        status = tw_team_agree(team, check_request(made, mirrored), NULL);
     if (status == TW_OK)
         status = tw_team_is_one_lane(team) ? take_plain_memory(made, memory)
                                            : share_memory(made, mirrored);

@@ -107,6 +107,10 @@ tw_status tw_print_census(FILE *out, const tw_itinerary *itinerary, const tw_tar
         list_ranks(out, entries, rank, ranks);
         print_figures(out, &entries[rank].own, tw_itinerary_exchanges(itinerary));
     }
+    int64_t most = 0;
+    for (int rank = 0; rank < ranks && status == TW_OK; rank++)
+        most = tw_max(most, entries[rank].own.arrays + entries[rank].own.scratch);
+    fprintf(out, "the most on any rank: %s\n", tw_format_size(most).text);
     free(entries);
     return status;
 }

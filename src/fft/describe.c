@@ -134,7 +134,7 @@ static void describe_direction(narrator self, bool inverse)
         if (moves)
             describe_move(&self, &journey->stops[i], leg, last);
         if (!last)
-            describe_exchange(&self, &journey->stops[i], !moves);
+            describe_exchange(&self, &journey->stops[i], !moves && journey->stops[i + 1].axes);
     }
     fprintf(self.out, "  in all: %d pass%s, %s of memory traffic\n", self.passes,
             self.passes == 1 ? "" : "es", tw_format_size(self.moved).text);

@@ -17,8 +17,8 @@ static tw_status make_programs(tw_fft *fft, int threads)
         return tw_fail_memory();
     fft->plan.meets = tw_itinerary_exchanges(&fft->itinerary);
     /* Destroying a plan waits for the CPU's runs through their turns. */
-    fft->plan.takes_turns =
-        fft->plan.meets || team->lane_count > 1 || !tw_device_is_gpu(team->lanes[0]);
+    fft->plan.takes_turns = fft->plan.meets || fft->plan.shares || team->lane_count > 1 ||
+                            !tw_device_is_gpu(team->lanes[0]);
     for (int local = team->local_count - 1; local >= 0; local--) {
         struct tw_fft_memory *memory = &fft->memory[team->locals[local].lane];
         tw_program *program = &fft->programs[local];
@@ -215,4 +215,19 @@ tw_status tw_fft_preview(const tw_fft_desc *desc, int ranks, char **text)
     tw_itinerary_destroy(&itinerary);
     tw_problem_destroy(&problem);
     return status;
+}
+
+tw_status tw_fft_preview_h100(const tw_fft_desc *desc, int ranks, char **text)
+{
+    TW_REQUIRE(desc);
+    tw_device model = {.info = {.kind = TW_DEVICE_CUDA, .name = "a model of an NVIDIA H100"},
+                       .gpu = {.arch = 90,
+                               .multiprocessors = 132,
+                               .max_threads = 2048,
+                               .shared_per_block = 227 * TW_KIB,
+                               .shared_per_multiprocessor = 228 * TW_KIB,
+                               .l2_bytes = 50 * TW_MIB}};
+    tw_fft_desc modelled = *desc;
+    modelled.device = &model;
+    return tw_fft_preview(&modelled, ranks, text);
 }

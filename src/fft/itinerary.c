@@ -195,5 +195,10 @@ bool tw_itinerary_are_alike(const tw_itinerary *itinerary, int a, int b)
         if (!tw_box_same_size(&stop->to->boxes[a], &stop->to->boxes[b]))
             return false;
     }
+    for (const tw_layout *side = itinerary->problem->sides; side < itinerary->problem->sides + 2;
+         side++) {
+        if (memcmp(side->boxes[a].stride, side->boxes[b].stride, sizeof side->boxes->stride) != 0)
+            return false;
+    }
     return true;
 }

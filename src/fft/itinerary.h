@@ -42,7 +42,8 @@ static inline bool tw_itinerary_exchanges(const tw_itinerary *itinerary)
 /* The scratch that a rank's exchanges take. */
 int64_t tw_itinerary_bytes(const tw_itinerary *itinerary, int rank);
 
-/* Whether two ranks' boxes are of one size at every stop, as their kernels then are. */
+/* Whether two ranks' boxes are of one size at every stop, and their buffers have the same strides.
+ */
 bool tw_itinerary_are_alike(const tw_itinerary *itinerary, int a, int b);
 
 #endif

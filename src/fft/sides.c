@@ -34,9 +34,15 @@ static tw_status split_evenly(const tw_problem *problem, int side, int parts[TW_
     if (problem->ndim == 1 || problem->layout == TW_FFT_LAYOUT_BRICK)
         return tw_choose_parts(problem->ndim, n, NULL, problem->ranks, parts);
     int grid[TW_MAX_NDIM] = {problem->ranks, 1};
-    if (problem->layout == TW_FFT_LAYOUT_PENCIL && problem->ndim == 3)
-        TW_TRY(tw_choose_parts(2, (int64_t[]){tw_min(n[0], n[1]), tw_min(n[1], n[2])}, NULL,
-                               problem->ranks, grid));
+    if (problem->layout == TW_FFT_LAYOUT_PENCIL && problem->ndim == 3) {
+        /* One grid for both sides keeps each exchange within a row or a column of it. But if it
+         * leaves ranks empty, each side has its own. */
+        const int64_t shared[] = {tw_min(n[0], n[1]), tw_min(n[1], n[2])};
+        TW_TRY(tw_choose_parts(2, shared, NULL, problem->ranks, grid));
+        if (grid[0] > shared[0] || grid[1] > shared[1])
+            TW_TRY(tw_choose_parts(2, side == TW_INPUT ? n : problem->spectrum + 1, NULL,
+                                   problem->ranks, grid));
+    }
     for (int d = 0; d < TW_MAX_NDIM; d++)
         parts[d] = d == side || d == side + 1 ? grid[d - side] : 1;
     return TW_OK;

@@ -160,7 +160,6 @@ static tw_status follow(const tw_array *array, const tw_layout *before, int axis
             continue;
         best = runs;
         memcpy(boxes, trial, ranks * sizeof *boxes);
-
         for (int d = 0; d < TW_MAX_NDIM; d++)
             parts[d] = !before->parts[0] ? 0
                        : d == kept       ? runs

@@ -212,7 +212,6 @@ int tw_exchange_cells(const tw_exchange *exchange, const tw_box *box, int axis,
     for (const tw_piece *piece = to->pieces; piece < to->pieces + to->count; piece++) {
         if (!tw_boxes_meet(box, &piece->box))
             continue;
-
         /* A border between two pieces is the lower side of one. */
         for (int d = 0; d < TW_MAX_NDIM; d++) {
             if (d != axis && !cut_cells(cells, &count, d, piece->box.lower[d]))

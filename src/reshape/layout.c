@@ -1,5 +1,6 @@
 #include "reshape/layout.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -79,6 +80,26 @@ static int cut(const tw_array *array, const tw_box *box, int rank, tw_piece *pie
     return count;
 }
 
+static tw_status refuse_box(const tw_layout *layout, int rank, const tw_box *box, const char *fault)
+{
+    const tw_array *array = &layout->array;
+    const tw_box whole = whole_of(array);
+    char strides[TW_MAX_NDIM * 32] = "";
+    for (int d = 0, used = 0;
+         d < array->ndim || (d < TW_MAX_NDIM && array->shape[TW_MAX_NDIM - 1] > 1); d++) {
+        if (d < array->ndim || array->shape[d] > 1)
+            used += snprintf(strides + used, sizeof strides - (size_t)used, "%s%lld",
+                             d == 0            ? ""
+                             : d < array->ndim ? ", "
+                                               : " and the distance ",
+                             (long long)box->stride[d]);
+    }
+    return tw_fail(TW_ERR_ARGUMENT,
+                   "the %s box of rank %d, %s, %s (the array is %s; the strides are %s)",
+                   layout->role, rank, tw_format_box(box, array->ndim).text, fault,
+                   tw_format_box(&whole, array->ndim).text, strides);
+}
+
 static tw_status start_layout(const tw_array *array, const char *role, int ranks, tw_layout *layout)
 {
     *layout = (tw_layout){.role = role,
@@ -100,10 +121,8 @@ tw_status tw_layout_create(const tw_array *array, const char *role, const tw_box
         *box = boxes[rank];
         const char *fault = check_corners(array, box);
         if (fault || (fault = check_strides(array, box, &layout->bytes[rank])))
-            return tw_fail(TW_ERR_ARGUMENT, "the %s box of rank %d, %s, %s", role, rank,
-                           tw_format_box(box, array->ndim).text, fault);
+            return refuse_box(layout, rank, &boxes[rank], fault);
         layout->wraps |= !tw_box_contains(&whole, box);
-
         for (int d = 0; layout->bytes[rank] > 0 && d < TW_MAX_NDIM; d++)
             layout->cut |= (unsigned)(tw_box_extent(box, d) < array->shape[d]) << d;
         layout->count += cut(array, box, rank, NULL);
@@ -157,27 +176,33 @@ tw_status tw_layout_check_disjoint(const tw_layout *layout)
     return TW_OK;
 }
 
-/* Takes out of `region` the first piece that meets it, from piece `next` on. What remains is up to
- * two boxes for each axis, which the later pieces must cover. */
+/* Takes out of `region` each piece that meets it, from piece `next` on. What one leaves is up to
+ * two boxes for each axis, which the later pieces must cover. The largest of those stays in this
+ * call, so the others at least halve. */
 static tw_status check_covered(const tw_layout *layout, tw_box region, int next)
 {
-    for (; next < layout->count; next++) {
+    for (; next < layout->count && tw_box_points(region) > 0; next++) {
         if (!tw_boxes_meet(&region, &layout->pieces[next].box))
             continue;
         const tw_box common = tw_box_common(&region, &layout->pieces[next].box);
-        for (int d = 0; d < layout->array.ndim; d++) {
-            tw_box below = region, above = region;
-            below.upper[d] = region.lower[d] = common.lower[d];
-            above.lower[d] = region.upper[d] = common.upper[d];
-            if (tw_box_points(below) > 0)
-                TW_TRY(check_covered(layout, below, next + 1));
-            if (tw_box_points(above) > 0)
-                TW_TRY(check_covered(layout, above, next + 1));
+        tw_box largest = {.lower = {0}};
+        for (int side = 0; side < 2 * layout->array.ndim; side++) {
+            const int d = side / 2;
+            tw_box rest = region;
+            if (side % 2 == 0)
+                rest.upper[d] = region.lower[d] = common.lower[d];
+            else
+                rest.lower[d] = region.upper[d] = common.upper[d];
+            const bool larger = tw_box_points(rest) > tw_box_points(largest);
+            TW_TRY(check_covered(layout, larger ? largest : rest, next + 1));
+            largest = larger ? rest : largest;
         }
-        return TW_OK;
+        region = largest;
     }
-    return tw_fail(TW_ERR_ARGUMENT, "the %s boxes leave a gap: no rank holds %s", layout->role,
-                   tw_format_box(&region, layout->array.ndim).text);
+    return tw_box_points(region) == 0
+               ? TW_OK
+               : tw_fail(TW_ERR_ARGUMENT, "the %s boxes leave a gap: no rank holds %s",
+                         layout->role, tw_format_box(&region, layout->array.ndim).text);
 }
 
 tw_status tw_layout_check_covers(const tw_layout *layout)

@@ -31,7 +31,6 @@ typedef struct {
     int count;
     bool wraps;   /* some box crosses an edge */
     unsigned cut; /* a bit for each axis that some box holds only a part of */
-
     int parts[TW_MAX_NDIM]; /* zero, unless its maker knows the boxes to be such an even split */
 
     /* Only if it is folded: */

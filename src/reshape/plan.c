@@ -77,7 +77,9 @@ static tw_status check_run(const tw_plan *plan, const tw_plan_ops *ops, const tw
 
 static tw_status shake_hands(const tw_plan *plan, const tw_run *run, tw_handshake_step step)
 {
-    return plan->meets ? tw_handshake_enqueue(&plan->scratch->handshake, step, run->stream) : TW_OK;
+    return plan->meets || plan->shares
+               ? tw_handshake_enqueue(&plan->scratch->handshake, step, run->stream)
+               : TW_OK;
 }
 
 static tw_status enqueue(const tw_plan *plan, const tw_plan_ops *ops, const tw_run *run)
@@ -94,6 +96,9 @@ static tw_status enqueue(const tw_plan *plan, const tw_plan_ops *ops, const tw_r
     TW_TRY(shake_hands(plan, run, TW_HANDSHAKE_CLAIM));
     TW_TRY(tw_lanes_fork(&scratch->lanes, run->stream));
     TW_TRY(ops->enqueue(plan, run));
+    /* Other plans' peers store into shared scratch, and may drain a claim only after a meeting. */
+    if (plan->shares && !plan->meets)
+        TW_TRY(tw_plan_meet(plan, run, 0));
     TW_TRY(tw_lanes_join(&scratch->lanes, run->stream));
     TW_TRY(shake_hands(plan, run, TW_HANDSHAKE_DRAIN));
     return plan->takes_turns ? tw_turn_end(&scratch->turns, run->stream) : TW_OK;

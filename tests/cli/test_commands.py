@@ -88,6 +88,13 @@ def test_plan_moves_to_pencils():
     assert text == plan("c2c f32 1024x1024x1024", "--ranks", 4096, "--layout", "pencil")
 
 
+def test_plan_models_a_gpu():
+    text = plan("c2c f32 512x512x512", "--ranks", 8, "--device=h100")
+    assert "H100" in text
+    assert "tw_fft_relay" in text
+    assert "the most on any rank: 256" in text
+
+
 def test_plan_groups_uneven_ranks():
     """X is cut 2, 1, 1, 1 and Y is cut 1, 1, 0, 0; a row is 64 bytes."""
     text = plan("c2c f32 5x2x8", "--ranks", 4, "--layout=slab", "--device=cpu")

@@ -87,7 +87,7 @@ TEST(given_boxes, .parts = TW_LENGTH(given))
 
 TEST(pencils_and_bricks_are_the_even_splits, .on = ON_CPU)
 {
-    static const int64_t shape[] = {8, 9, 10};
+
     static const struct {
         const char *problem;
         int ranks, input[3], output[3];
@@ -97,15 +97,18 @@ TEST(pencils_and_bricks_are_the_even_splits, .on = ON_CPU)
         {"c2c f32 8x9x10 ranks=8", 8, {8, 1, 1}, {1, 8, 1}},
         {"c2c f32 8x9x10 ranks=9", 9, {3, 3, 1}, {1, 3, 3}},
         {"c2c f32 8x9x10 ranks=9 layout=slab", 9, {9, 1, 1}, {1, 9, 1}},
+        {"c2c f32 8x1x10 ranks=8", 8, {8, 1, 1}, {1, 1, 8}},
     };
     for (int i = 0; i < TW_LENGTH(expected); i++) {
         fixture f = fixture_open((setup){.problem = expected[i].problem});
         for (int rank = 0; rank < expected[i].ranks; rank++) {
             const tw_fft_part own = tw_fft_part_of(f.fft, rank);
             tw_box box;
-            assert_ok(tw_box_split(3, shape, expected[i].input, expected[i].ranks, rank, &box));
+            assert_ok(
+                tw_box_split(3, f.desc.shape, expected[i].input, expected[i].ranks, rank, &box));
             assert_memory_equal(&own.input, &box, sizeof box);
-            assert_ok(tw_box_split(3, shape, expected[i].output, expected[i].ranks, rank, &box));
+            assert_ok(
+                tw_box_split(3, f.desc.shape, expected[i].output, expected[i].ranks, rank, &box));
             assert_memory_equal(&own.output, &box, sizeof box);
         }
         fixture_close(&f);
@@ -128,7 +131,7 @@ TEST(a_bad_box_is_refused_on_every_rank, .processes = 2)
         {{.lower = {2, 0}, .upper = {4, 6}, .stride = {5, 1}},
          0,
          "rank 1, [2, 4) x [0, 6), has strides that alias"},
-        {{.lower = {2, 0}, .upper = {4, 6}}, 11, "rank 1, [2, 4) x [0, 6), has strides that alias"},
+        {{.lower = {2, 0}, .upper = {4, 6}}, 11, "the strides are 6, 1 and the distance 11"},
         {{.lower = {2, 0}, .upper = {4, 6}}, -12, "not positive"},
         {{.lower = {2, 0}, .upper = {4, 6}}, INT64_MAX, "2^52 bytes"},
     };

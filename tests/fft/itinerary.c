@@ -91,6 +91,24 @@ TEST(takes_the_fewest_exchanges_and_counts_them, .on = ON_CPU, .parts = TW_LENGT
     tw_problem_destroy(&problem);
 }
 
+TEST(thousands_of_given_slabs_are_previewed, .on = ON_CPU)
+{
+    enum { RANKS = 4096 };
+    tw_box *slabs = host_array(RANKS, sizeof *slabs);
+    for (int rank = 0; rank < RANKS; rank++)
+        slabs[rank] = (tw_box){.lower = {rank}, .upper = {rank + 1, RANKS}};
+    tw_fft_desc desc = describe_problem("c2c f32 4096x4096", NULL);
+    char *text;
+    desc.input = slabs;
+    assert_ok(tw_fft_preview(&desc, RANKS, &text));
+    assert_non_null(strstr(text, "in 4095 messages"));
+    slabs[RANKS - 1].upper[1]--;
+    assert_fails(tw_fft_preview(&desc, RANKS, &text), TW_ERR_ARGUMENT,
+                 "no rank holds [4095, 4096) x [4095, 4096)");
+    free(text);
+    free(slabs);
+}
+
 TEST(pencils_take_two_local_arrays, .on = ON_CPU | ON_CUDA)
 {
     static const char *const problems[] = {"c2c f32 512x512x512 layout=pencil",

@@ -52,6 +52,32 @@ TEST(plans_share_scratch_across_streams, .parts = 2, .processes = 4)
     tw_team_destroy(team);
 }
 
+/* Rank 0 works on a line alone, in its scratch, while the others are ready for the next plan. */
+TEST(a_plan_without_an_exchange_holds_its_peers_back, .on = ON_CPU | ON_CUDA, .processes = 2)
+{
+    static const tw_box alone[] = {{.upper = {100003}}, {.upper = {0}}};
+    tw_team *team = open_team("0", TW_ROUTE_MAPPED);
+    tw_scratch *scratch;
+    assert_ok(tw_scratch_create(&(tw_scratch_desc){team, .bytes = 32 * TW_MIB}, &scratch));
+    fixture line = fixture_open((setup){"c2c f64 100003", .team = team, .input = alone,
+                                        .output = alone, .scratch = scratch});
+    fixture cube = fixture_open((setup){"c2c f64 32x32x32", .team = team, .scratch = scratch});
+    trial first = trial_open(&line, FORWARD, 0), second = trial_open(&cube, FORWARD, 1);
+    assert_ok(tw_team_agree(team, TW_OK, NULL));
+    if (tw_team_rank(team) == 1)
+        usleep(2000);
+    assert_ok(trial_enqueue(&first, NULL));
+    assert_ok(trial_enqueue(&second, NULL));
+    trial_check(&first, NULL);
+    trial_check(&second, NULL);
+    trial_close(&second);
+    trial_close(&first);
+    fixture_close(&cube);
+    fixture_close(&line);
+    tw_scratch_destroy(scratch);
+    tw_team_destroy(team);
+}
+
 /* A large prime needs work memory of more than twice the array. */
 TEST(the_caller_may_supply_the_memory)
 {
