@@ -38,12 +38,37 @@ static bool next_parcel(const tw_reshape *reshape, int sender, int receiver, par
 
 typedef enum { BY_SENDER, BY_RECEIVER, THROUGH_SCRATCH } way;
 
+/* The points that are contiguous in `box`, of those that it shares with `other`. */
+static int64_t shared_run(const tw_box *box, const tw_box *other)
+{
+    const tw_box common = tw_box_common(box, other);
+    int order[TW_MAX_NDIM];
+    tw_box_order(box, order);
+    int64_t run = 1;
+    for (int i = TW_MAX_NDIM - 1; i >= 0; i--) {
+        if (box->stride[order[i]] == run)
+            run *= common.upper[order[i]] - common.lower[order[i]];
+    }
+    return run;
+}
+
+/* A rank's moves advance together, and so share the sectors at the ends of its runs. That is worth
+ * most to the side with the shorter runs. Between processes, a move after the meeting would add to
+ * the wait instead. */
+static bool receiver_is_faster(const tw_reshape *reshape, int sender, int receiver)
+{
+    const tw_team *team = reshape->plan.team;
+    const tw_box *from = &reshape->from.boxes[sender], *to = &reshape->to.boxes[receiver];
+    return team->mesh.processes == 1 && team->lane_count == 1 &&
+           shared_run(to, from) <= shared_run(from, to);
+}
+
 static way way_between(const tw_reshape *reshape, int sender, int receiver)
 {
     const tw_team *team = reshape->plan.team;
     if (tw_reshape_is_direct(reshape) &&
         tw_team_route(team, sender, receiver, NULL) == TW_ROUTE_MAPPED)
-        return BY_SENDER;
+        return receiver_is_faster(reshape, sender, receiver) ? BY_RECEIVER : BY_SENDER;
     const int lane = tw_team_lane_of(team, sender);
     return lane >= 0 && lane == tw_team_lane_of(team, receiver) ? BY_RECEIVER : THROUGH_SCRATCH;
 }
