@@ -4,115 +4,17 @@
 #include <stdlib.h>
 
 #include "core/size.h"
+#include "reshape/tiling.h"
 
-/* The bytes of a CPU's tile that is copied by rows. */
-enum { CPU_TILE = 64 << 10 };
-
-/* The words of a tile that is worth finding, and the shorter side of one that is worth transposing.
- */
-enum { LEAST_TILE = 64, LEAST_TRANSPOSED = 4 };
-
-typedef struct {
-    int64_t extent, from, to;
-} axis;
-
-/* Lists a move's axes from the destination's innermost outwards, joining those that are contiguous
- * on both sides. Returns their number. */
-static int list_axes(const tw_mover_desc *desc, const tw_move *move, axis axes[TW_BLOCK_AXES])
-{
-    const int64_t size = desc->element_size;
-    tw_box destination = move->region;
-    for (int d = 0; d < TW_MAX_NDIM; d++)
-        destination.stride[d] = move->to.stride[d];
-    int order[TW_MAX_NDIM], count = size > desc->word_size;
-    tw_box_order(&destination, order);
-    axes[0] = (axis){size / desc->word_size, desc->word_size, desc->word_size};
-    for (int i = TW_MAX_NDIM - 1; i >= 0; i--) {
-        const int d = order[i];
-        const axis next = {destination.upper[d] - destination.lower[d], move->from.stride[d] * size,
-                           move->to.stride[d] * size};
-        axis *last = &axes[count ? count - 1 : 0];
-        if (count > 0 && next.from == last->from * last->extent &&
-            next.to == last->to * last->extent)
-            last->extent *= next.extent;
-        else if (next.extent > 1)
-            axes[count++] = next;
-    }
-    return count;
-}
-
-static int power_of_two_for(int64_t extent, int64_t most)
-{
-    int side = 1;
-    while (side < extent && side < most)
-        side *= 2;
-    return side;
-}
-
-static int64_t shared_bytes(const tw_mover_desc *desc, int64_t side)
-{
-    return side * (side + 1) * desc->word_size;
-}
-
-static int transposed_side(const tw_mover_desc *desc)
-{
-    if (!tw_device_is_gpu(desc->device))
-        return (int)tw_min(TW_CPU_MOVE_SIDE, TW_CPU_MOVE_RUN / desc->word_size);
-    int side = TW_MOVE_SIDE;
-    while (shared_bytes(desc, side) > desc->device->gpu.shared_per_block)
-        side /= 2;
-    return side;
-}
-
-static void choose_tile(const tw_mover_desc *desc, tw_move_block *block)
-{
-    const bool gpu = tw_device_is_gpu(desc->device);
-    const int64_t words = gpu ? TW_MOVE_WORDS : CPU_TILE / desc->word_size;
-    if (block->transposed) {
-        block->height = block->width = transposed_side(desc);
-    } else {
-        block->width = power_of_two_for(block->extent[TW_COLUMNS], words);
-        block->height = (int)(words / block->width);
-    }
-}
-
-/* A tile's columns follow the destination's innermost axis. Its rows follow the source's if that is
- * another, or else the next axis that is long enough. */
-static int choose_rows(const axis *axes, int count, bool *transposed)
-{
-    int inner = 0, rows = 1;
-    for (int i = 1; i < count; i++) {
-        inner = axes[i].from < axes[inner].from ? i : inner;
-        if (axes[0].extent * axes[rows].extent < LEAST_TILE && axes[i].extent > axes[rows].extent)
-            rows = i;
-    }
-    *transposed = inner > 0 && tw_min(axes[0].extent, axes[inner].extent) >= LEAST_TRANSPOSED &&
-                  axes[0].extent * axes[inner].extent >= LEAST_TILE;
-    return *transposed ? inner : rows;
-}
-
-static tw_move_block block_of(const tw_mover_desc *desc, const tw_move *move)
-{
-    axis axes[TW_BLOCK_AXES];
-    const int count = list_axes(desc, move, axes);
-    tw_move_block block = {
-        .from = {.base = move->from.base, .offset = move->from.offset * desc->element_size},
-        .to = {.base = move->to.base, .offset = move->to.offset * desc->element_size}};
-    if (count > 1) {
-        const int chosen = choose_rows(axes, count, &block.transposed);
-        const axis rows = axes[chosen];
-        axes[chosen] = axes[1];
-        axes[1] = rows;
-    }
-    for (int i = 0; i < TW_BLOCK_AXES; i++) {
-        const axis own = i < count ? axes[i] : (axis){1, 0, 0};
-        block.extent[TW_COLUMNS - i] = own.extent;
-        block.from.stride[TW_COLUMNS - i] = own.from;
-        block.to.stride[TW_COLUMNS - i] = own.to;
-    }
-    choose_tile(desc, &block);
-    return block;
-}
+enum {
+    /* A round has at least so many seats in all, and on average for each block: a block's last seat
+     * is sometimes empty. */
+    LEAST_SEATS = 64,
+    SEATS_PER_BLOCK = 8,
+    MOST_TILES = 1 << 30,
+    /* A mover of more than so many times L2 takes too long to gain by an early start. */
+    EARLY_SHARE = 6,
+};
 
 static tw_status make_room(tw_mover *mover)
 {
@@ -131,32 +33,51 @@ static tw_status make_room(tw_mover *mover)
     return TW_OK;
 }
 
+/* The place of a move's source among a sweep's, or the next free one. */
+static int place_of_source(const tw_sweep *sweep, const tw_move *move)
+{
+    int place = 0;
+    while (!move->from.base && place < sweep->source_count && sweep->sources[place] != move->source)
+        place++;
+    return place;
+}
+
+static tw_sweep *sweep_for(tw_mover *mover, const tw_move *move)
+{
+    tw_sweep *sweep = &mover->sweeps[tw_max(mover->sweep_count - 1, 0)];
+    if (mover->sweep_count == 0 || move->waits || move->op != sweep->op ||
+        place_of_source(sweep, move) == TW_MOVE_SOURCES) {
+        sweep = &mover->sweeps[mover->sweep_count++];
+        *sweep = (tw_sweep){.first = mover->count, .op = move->op, .largest = mover->count};
+    }
+    return sweep;
+}
+
 tw_status tw_mover_add(tw_mover *mover, const tw_move *move)
 {
     TW_TRY(make_room(mover));
-    tw_sweep *sweep = &mover->sweeps[tw_max(mover->sweep_count - 1, 0)];
-    if (mover->sweep_count == 0 || move->waits || move->op != sweep->op ||
-        (!move->from.base && move->source != sweep->source)) {
-        sweep = &mover->sweeps[mover->sweep_count++];
-        *sweep = (tw_sweep){.first = mover->count, .source = move->source, .op = move->op};
-    }
+    tw_sweep *sweep = sweep_for(mover, move);
     tw_move_block *block = &mover->blocks[mover->count++];
-    *block = block_of(&mover->desc, move);
-    block->first_tile = sweep->tiles;
-    int64_t tiles = 1;
-    for (int a = 0; a < TW_BLOCK_AXES; a++)
-        tiles *= tw_tiles_along(block, a);
+    const int64_t tiles = tw_tile_move(&mover->desc, move, block);
+    block->tile_count = (unsigned)tiles;
+    block->source = place_of_source(sweep, move);
+    if (!move->from.base && block->source == sweep->source_count)
+        sweep->sources[sweep->source_count++] = move->source;
+    if (tiles > mover->blocks[sweep->largest].tile_count)
+        sweep->largest = mover->count - 1;
+    sweep->image_bytes = (int)tw_max(sweep->image_bytes, block->image_bytes);
     sweep->count++;
     sweep->tiles += tiles;
-    if (tw_device_is_gpu(mover->desc.device) && sweep->tiles > INT32_MAX)
-        return tw_fail(TW_ERR_MEMORY, "the array is too large for one GPU's memory");
+    mover->bytes += tw_box_points(move->region) * mover->desc.element_size;
+    if (sweep->tiles > MOST_TILES)
+        return tw_fail(TW_ERR_MEMORY, "the array is too large for one rank's memory");
     return TW_OK;
 }
 
 tw_mover_source tw_mover_source_of(const tw_mover_desc *desc)
 {
     static const char *const copied[] = {
-        [1] = "char", [2] = "short", [4] = "int", [8] = "long long", [16] = "tw_wide_word"};
+        [1] = "char", [2] = "short", [4] = "int", [8] = "long long", [16] = "int4"};
     const char *number = desc->word_size == sizeof(float) ? "float" : "double";
     tw_mover_source source;
     snprintf(source.text, sizeof source.text,
@@ -165,31 +86,61 @@ tw_mover_source tw_mover_source_of(const tw_mover_desc *desc)
     return source;
 }
 
+static void seat_blocks(tw_sweep *sweep, tw_move_block *blocks)
+{
+    const int64_t seats = tw_max(LEAST_SEATS, SEATS_PER_BLOCK * (int64_t)sweep->count);
+    sweep->rounds = (unsigned)tw_ceil_div(sweep->tiles, seats);
+    for (tw_move_block *block = blocks; block < blocks + sweep->count; block++) {
+        block->first_seat = sweep->seats;
+        block->seats = (unsigned)tw_ceil_div(block->tile_count, sweep->rounds);
+        block->pace = (uint64_t)tw_ceil_div((int64_t)block->tile_count << 32, sweep->rounds);
+        sweep->seats += block->seats;
+    }
+}
+
 tw_status tw_mover_load(tw_mover *mover)
 {
     tw_device *device = mover->desc.device;
     if (mover->count == 0 || !tw_device_is_gpu(device))
         return TW_OK;
+    for (tw_sweep *sweep = mover->sweeps; sweep < mover->sweeps + mover->sweep_count; sweep++)
+        seat_blocks(sweep, &mover->blocks[sweep->first]);
     TW_TRY(tw_upload(device, mover->blocks, mover->count * (int64_t)sizeof *mover->blocks,
                      (void **)&mover->uploaded));
     return tw_kernel_get(device, tw_mover_source_of(&mover->desc).text, "tw_move", &mover->kernel);
 }
 
+static tw_status launch(const tw_mover *mover, const tw_sweep *sweep, tw_move_args args,
+                        tw_stream stream)
+{
+    /* Around ghost cells in place, most blocks of threads would start only to find nothing to do.
+     */
+    const tw_move_block *largest = &mover->blocks[sweep->largest];
+    if (tw_is_in_place(args.op, tw_find_tile(&args, largest, 0))) {
+        args.gap_start = largest->first_seat;
+        args.gap = largest->seats;
+    }
+    args.blocks = mover->uploaded + sweep->first;
+    args.seats = sweep->seats - args.gap;
+    const tw_grid grid = {.blocks = (int64_t)sweep->rounds * args.seats,
+                          .threads = TW_MOVE_THREADS,
+                          .shared_bytes =
+                              (int64_t)sizeof(tw_move_block) + 2 * (int64_t)sweep->image_bytes,
+                          .early = mover->bytes <= EARLY_SHARE * mover->desc.device->gpu.l2_bytes};
+    return grid.blocks ? tw_kernel_launch(mover->kernel, &grid, &args, sizeof args, stream) : TW_OK;
+}
+
 tw_status tw_mover_run(const tw_mover *mover, void *const from[], void *to, tw_stream stream)
 {
-    const tw_move_block *blocks = mover->kernel ? mover->uploaded : mover->blocks;
     for (int i = 0; i < mover->sweep_count; i++) {
         const tw_sweep *sweep = &mover->sweeps[i];
-        const tw_move_args args = {blocks + sweep->first, sweep->count, sweep->op,
-                                   sweep->op == TW_MOVE_CLEAR ? to : from[sweep->source], to};
-        const tw_grid grid = {.blocks = sweep->tiles,
-                              .threads = TW_MOVE_THREADS,
-                              .shared_bytes =
-                                  shared_bytes(&mover->desc, transposed_side(&mover->desc))};
+        tw_move_args args = {mover->blocks + sweep->first, sweep->count, sweep->op, .to = to};
+        for (int place = 0; place < sweep->source_count; place++)
+            args.from[place] = sweep->op == TW_MOVE_CLEAR ? to : from[sweep->sources[place]];
         if (mover->kernel)
-            TW_TRY(tw_kernel_launch(mover->kernel, &grid, &args, sizeof args, stream));
+            TW_TRY(launch(mover, sweep, args, stream));
         else
-            tw_move_on_cpu(&mover->desc, args, sweep->tiles, stream);
+            tw_move_on_cpu(mover, &args, stream);
     }
     return TW_OK;
 }

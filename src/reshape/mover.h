@@ -1,5 +1,5 @@
 /* A mover is one rank's list of blocks to move, in *sweeps*. A sweep is one launch: its blocks move
- * at once, and share their operation and the user's buffer that they read. */
+ * at once, and share their operation. */
 #ifndef TW_RESHAPE_MOVER_H
 #define TW_RESHAPE_MOVER_H
 
@@ -31,9 +31,13 @@ typedef struct {
 } tw_move;
 
 typedef struct {
-    int first, count, source;
+    int first, count;
     tw_move_op op;
+    int sources[TW_MOVE_SOURCES], source_count;
     int64_t tiles;
+    int largest; /* the block with the most tiles */
+    int image_bytes;
+    unsigned rounds, seats;
 } tw_sweep;
 
 typedef struct {
@@ -41,6 +45,7 @@ typedef struct {
     tw_move_block *blocks, *uploaded;
     tw_sweep *sweeps;
     int count, sweep_count, capacity;
+    int64_t bytes; /* in all its moves */
     tw_kernel *kernel;
 } tw_mover;
 
@@ -57,10 +62,7 @@ typedef struct {
 
 tw_mover_source tw_mover_source_of(const tw_mover_desc *desc);
 
-/* On the CPU, the sides of a transposed tile have at most so many words, and so many bytes. */
-enum { TW_CPU_MOVE_SIDE = 64, TW_CPU_MOVE_RUN = 1024 };
-
 /* Enqueues a sweep on the CPU. */
-void tw_move_on_cpu(const tw_mover_desc *desc, tw_move_args args, int64_t tiles, tw_stream stream);
+void tw_move_on_cpu(const tw_mover *mover, const tw_move_args *args, tw_stream stream);
 
 #endif

@@ -1,109 +1,96 @@
-/* A sweep on the CPU: threads take runs of tiles, and write each tile row by row. */
-#include <string.h>
-
+/* A sweep on the CPU. Each thread takes its share of every block's tiles. It shuffles a tile from
+ * the source into an image on its stack, and stores the image's runs. */
 #include "reshape/mover.h"
+
+#include "core/size.h"
+#include "reshape/pieces.h"
+#include "reshape/tiling.h"
 #include "runtime/cpu/cpu.h"
 
-/* Fewer tiles than this are moved before another thread has woken. */
-enum { SHARED_TILES = 8 };
-
-enum { PADDING = 64 }; /* a cache line */
+/* The bytes of a mover that are worth waking other threads for, and streaming past the caches. That
+ * pays sooner for short runs in a window, where the cores' prefetchers take each other's lines. */
+enum {
+    LEAST_SHARED = 256 * TW_KIB,
+    LEAST_STREAMED = 3 * TW_MIB,
+    LEAST_STREAMED_CONTESTED = 128 * TW_KIB,
+};
 
 typedef struct {
-    tw_mover_desc desc;
     tw_move_args args;
-    int64_t tiles;
+    int64_t bytes;
+    int threads;
+    bool single; /* the precision of a sum */
 } task;
 
-/* `op` and `size` are constants, so each use is a loop of single loads and stores. */
-TW_FN void move_words(const tw_move_tile *tile, tw_move_op op, size_t size)
+/* A walk's inner loop is contiguous, and so is a piece. It reads the side `from`. */
+static tw_pieces pieces_of(const tw_move_tile *tile, const tw_walk *walk, int from, tw_pieces_op op)
 {
-    const tw_block_side from = tile->block->from, to = tile->block->to;
-    const int height = tile->height, width = tile->width;
-    for (int row = 0; row < height; row++) {
-        const char *source = tw_word_at(tile->from, &from, row, 0);
-        char *word = tw_word_at(tile->to, &to, row, 0);
-        for (int column = 0; column < width; column++) {
-            if (op == TW_MOVE_STORE)
-                memcpy(word, source, size);
-            else if (size == sizeof(float))
-                *(float *)word =
-                    op == TW_MOVE_CLEAR ? -0.0f : *(float *)word + *(const float *)source;
-            else
-                *(double *)word =
-                    op == TW_MOVE_CLEAR ? -0.0 : *(double *)word + *(const double *)source;
-            source += from.stride[TW_COLUMNS];
-            word += to.stride[TW_COLUMNS];
+    tw_pieces pieces = {.op = op,
+                        .bytes = tw_count_in(tile, &walk->inner) * walk->inner.stride[from]};
+    for (int i = 0; i < TW_LENGTH(pieces.loops); i++) {
+        const tw_loop *loop = &walk->outer[i];
+        pieces.loops[i] = (tw_pieces_loop){i < walk->depth ? tw_count_in(tile, loop) : 1,
+                                           loop->stride[from], loop->stride[!from]};
+    }
+    return pieces;
+}
+
+static void move_tile(const tw_move_tile *tile, tw_pieces_op op)
+{
+    const tw_move_block *block = tile->block;
+    char *from = tile->corner[TW_FROM], *to = tile->corner[TW_TO];
+    _Alignas(TW_CACHE_LINE) char image[TW_CPU_IMAGE_BYTES];
+    if (block->direct) {
+        tw_pieces_move(pieces_of(tile, &block->shuffle, TW_FROM, op), from, to);
+    } else {
+        tw_pieces_move(pieces_of(tile, &block->shuffle, TW_FROM, TW_PIECES_COPY), from, image);
+        tw_pieces_move(pieces_of(tile, &block->runs[TW_TO], TW_IN_IMAGE, op), image, to);
+    }
+}
+
+static tw_pieces_op op_of(const task *work, const tw_move_block *block)
+{
+    if (work->args.op == TW_MOVE_ADD)
+        return work->single ? TW_PIECES_ADD_F32 : TW_PIECES_ADD_F64;
+    if (work->args.op == TW_MOVE_CLEAR)
+        return work->single ? TW_PIECES_CLEAR_F32 : TW_PIECES_CLEAR_F64;
+    const bool contested = block->base[TW_TO] && !block->direct;
+    return work->bytes < (contested ? LEAST_STREAMED_CONTESTED : LEAST_STREAMED) ? TW_PIECES_COPY
+                                                                                 : TW_PIECES_STREAM;
+}
+
+static void move_share(const task *work, int share)
+{
+    const tw_move_args *args = &work->args;
+    for (const tw_move_block *block = args->blocks; block < args->blocks + args->count; block++) {
+        const bool in_place = tw_is_in_place(args->op, tw_find_tile(args, block, 0));
+        const int64_t tiles = in_place ? 0 : block->tile_count,
+                      end = tiles * (share + 1) / work->threads;
+        for (int64_t i = tiles * share / work->threads; i < end; i++) {
+            const tw_move_tile tile = tw_find_tile(args, block, (unsigned)i);
+            move_tile(&tile, op_of(work, block));
         }
     }
-}
-
-TW_FN void move_numbers(const tw_move_tile *tile, tw_move_op op, int64_t size)
-{
-    if (size == sizeof(float))
-        move_words(tile, op, sizeof(float));
-    else
-        move_words(tile, op, sizeof(double));
-}
-
-static void store(const tw_move_tile *tile, int64_t size)
-{
-    const tw_block_side *from = &tile->block->from, *to = &tile->block->to;
-    if (from->stride[TW_COLUMNS] == size && to->stride[TW_COLUMNS] == size) {
-        for (int row = 0; row < tile->height; row++)
-            memcpy(tw_word_at(tile->to, to, row, 0), tw_word_at(tile->from, from, row, 0),
-                   (size_t)(tile->width * size));
-    } else if (size == 1) {
-        move_words(tile, TW_MOVE_STORE, 1);
-    } else if (size == 2) {
-        move_words(tile, TW_MOVE_STORE, 2);
-    } else if (size == 16) {
-        move_words(tile, TW_MOVE_STORE, 16);
-    } else {
-        move_numbers(tile, TW_MOVE_STORE, size);
-    }
-}
-
-/* Read in place, the columns of a transposed tile would evict each other when their stride is a
- * power of two. So they are first copied, whole, to a padded buffer. */
-static void store_transposed(tw_move_tile tile, int64_t size)
-{
-    _Alignas(PADDING) char columns[TW_CPU_MOVE_SIDE * (TW_CPU_MOVE_RUN + PADDING)];
-    tw_move_block block = *tile.block;
-    const int64_t run = tile.height * size, pitch = TW_CPU_MOVE_RUN + PADDING;
-    for (int column = 0; column < tile.width; column++)
-        memcpy(columns + column * pitch, tw_word_at(tile.from, &block.from, 0, column),
-               (size_t)run);
-    block.from.stride[TW_COLUMNS] = pitch;
-    tile.block = &block;
-    tile.from = columns;
-    store(&tile, size);
+    tw_pieces_flush();
 }
 
 static void run(const void *argument)
 {
     const task *work = argument;
-    const int64_t size = work->desc.word_size;
-#ifdef _OPENMP
-#pragma omp parallel for num_threads(work->desc.threads) if (work->tiles >= SHARED_TILES)
-#endif
-    for (int64_t index = 0; index < work->tiles; index++) {
-        const tw_move_tile tile = tw_find_tile(&work->args, index);
-        if (work->args.op == TW_MOVE_ADD)
-            move_numbers(&tile, TW_MOVE_ADD, size);
-        else if (work->args.op == TW_MOVE_CLEAR)
-            move_numbers(&tile, TW_MOVE_CLEAR, size);
-        else if (tw_is_in_place(&work->args, &tile))
-            continue;
-        else if (tile.block->transposed && tile.block->from.stride[TW_ROWS] == size)
-            store_transposed(tile, size);
-        else
-            store(&tile, size);
+    if (work->threads == 1) { /* even one thread of OpenMP takes a microsecond to start */
+        move_share(work, 0);
+        return;
     }
+#ifdef _OPENMP
+#pragma omp parallel for num_threads(work->threads)
+#endif
+    for (int share = 0; share < work->threads; share++)
+        move_share(work, share);
 }
 
-void tw_move_on_cpu(const tw_mover_desc *desc, tw_move_args args, int64_t tiles, tw_stream stream)
+void tw_move_on_cpu(const tw_mover *mover, const tw_move_args *args, tw_stream stream)
 {
-    const task work = {*desc, args, tiles};
+    const task work = {*args, mover->bytes, mover->bytes < LEAST_SHARED ? 1 : mover->desc.threads,
+                       mover->desc.word_size == sizeof(float)};
     tw_cpu_enqueue(stream, run, &work, sizeof work);
 }

@@ -99,7 +99,7 @@ static void start_fibre(run *grid, bay *room, int thread, int64_t block)
     const ptrdiff_t index = (room - grid->bays) * grid->shape.threads + thread;
     fibre *one = &grid->fibres[index];
     *one = (fibre){.self = {(unsigned)thread, (unsigned)block, (unsigned)grid->shape.blocks,
-                            room->shared, yield, arrive},
+                            room->shared, yield, arrive, NULL},
                    .grid = grid,
                    .room = room};
     getcontext(&one->context);

@@ -74,6 +74,31 @@ TW_FN double2 tw_load_wide_double(const double2 *address)
     return v;
 }
 
+/* Starts to copy the first `bytes` of 16 from global to shared memory, both aligned to 16. The rest
+ * of the 16 in shared memory become undefined. */
+TW_FN void tw_copy_start(char *shared, const char *global, int bytes)
+{
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+                 :
+                 : "r"((unsigned)__cvta_generic_to_shared(shared)), "l"(global), "r"(bytes)
+                 : "memory");
+#else
+    if (bytes == 16)
+        *(int4 *)shared = *(const int4 *)global;
+    for (int i = 0; i < bytes % 16; i++)
+        shared[i] = global[i];
+#endif
+}
+
+/* Waits for the copies that this thread has started. */
+TW_FN void tw_copies_wait(void)
+{
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
 /* A block's numbered barriers. One opens when `threads` have come, in whole warps. Those that only
  * arrive do not wait. */
 

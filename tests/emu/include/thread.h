@@ -11,7 +11,7 @@ typedef struct emu_thread {
 
     void (*yield)(struct emu_thread *self);
     void (*arrive)(struct emu_thread *self, int barrier, int threads, bool wait);
-
+    struct emu_copy *copies; /* started, and not yet waited for */
 } emu_thread;
 
 typedef void emu_kernel(emu_thread *self, const void *args);

@@ -15,6 +15,10 @@ typedef struct {
     double x, y;
 } double2;
 
+typedef struct {
+    int x, y, z, w;
+} int4;
+
 /* Set whenever a fibre starts or resumes. */
 static _Thread_local emu_thread *emu_self;
 
@@ -75,6 +79,30 @@ TW_FN unsigned tw_blocks(void)
 TW_FN void *tw_shared_memory(void)
 {
     return emu_self->shared;
+}
+
+/* A copy lands only when its thread waits for it. */
+typedef struct emu_copy {
+    struct emu_copy *next;
+    char *to;
+    const char *from;
+    int bytes;
+} emu_copy;
+
+TW_FN void tw_copy_start(char *shared, const char *global, int bytes)
+{
+    emu_copy *copy = __builtin_malloc(sizeof *copy);
+    *copy = (emu_copy){emu_self->copies, emu_aligned(shared, 16), emu_aligned(global, 16), bytes};
+    emu_self->copies = copy;
+}
+
+TW_FN void tw_copies_wait(void)
+{
+    for (emu_copy *copy; (copy = emu_self->copies); __builtin_free(copy)) {
+        __builtin_memset(copy->to, 0xff, 16);
+        __builtin_memcpy(copy->to, copy->from, (size_t)copy->bytes);
+        emu_self->copies = copy->next;
+    }
 }
 
 TW_FN void tw_barrier_arrive(int barrier, int threads)
