@@ -6,7 +6,7 @@
 
 #include "failure.h"
 
-static const case_kind *const kinds[] = {&fft_kind};
+static const case_kind *const kinds[] = {&fft_kind, &reshape_kind};
 
 static const case_kind *split(const char *text, const char **arguments)
 {

@@ -10,7 +10,7 @@ typedef struct {
     int64_t scratch_bytes;
     char peer[96]; /* with its version; empty if there is none */
     double peer_ms;
-    double error, tolerance; /* relative L2, against the peer's result */
+    double error, tolerance; /* as the kind of case defines them */
 } result;
 
 typedef struct {
@@ -20,7 +20,7 @@ typedef struct {
     bool (*measure)(rig *r, const char *arguments, result *out);
 } case_kind;
 
-extern const case_kind fft_kind;
+extern const case_kind fft_kind, reshape_kind;
 
 bool case_processes(const rig *r, const char *text, int *count);
 bool case_measure(rig *r, const char *text, result *out);

@@ -1,7 +1,6 @@
 /* tilewave-bench checks Tilewave against the best-known library for a job, and times both. */
 #include <getopt.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "case.h"
 #include "failure.h"
@@ -13,34 +12,27 @@ enum { EXIT_USAGE = 2 };
 
 static void usage(FILE *file)
 {
-    fputs("usage: tilewave-bench [--device cpu|cuda] [--json FILE] CASE...\n\n"
-          "Checks each case against a peer (cuFFT, FFTW or FFTW-MPI) and times both in turn.\n"
-          "The device is the GPU if there is one. A wrong result gives exit status 1.\n\n"
-          "A case is one argument:\n"
-          "  \"fft c2c|r2c|c2r f32|f64 NxNxN [batch=N] [ranks=N] [threads=N] [place=in|out]\n"
-          "   [direction=inverse]\"\n"
-          "or the name of a list:\n",
-          file);
+    fputs(
+        "usage: tilewave-bench [--device cpu|cuda] [--json FILE] CASE...\n\n"
+        "Checks each case against a peer (cuFFT, FFTW, MPI or a copy) and times both in turn.\n"
+        "The device is the GPU if there is one. A wrong result gives exit status 1.\n\n"
+        "A case is one argument:\n"
+        "  \"fft c2c|r2c|c2r f32|f64 NxNxN [batch=N] [ranks=N] [threads=N] [place=in|out]\n"
+        "   [layout=slab|pencil|brick] [direction=inverse]\"\n"
+        "  \"reshape f32|f64|c32|c64|bBYTES NxNxNxN [OPTION]...\", with axes named x, y, z and w:\n"
+        "    ranks=N threads=N\n"
+        "    from=AXES to=AXES     the axes that each side splits; x and y unless given\n"
+        "    order=AXES            the destination's axes, from the outermost\n"
+        "    into=buffer|window    the destination's memory\n"
+        "    halo=N                periodic ghost cells, with to= as from= unless given\n"
+        "    op=copy|sum           fill the ghost cells, or add them to their owners\n"
+        "    place=out|in          in: only the ghost cells move\n"
+        "    processes=yes|no      one for each rank; yes on the CPU and no on a GPU unless given\n"
+        "    peer=copy|alltoallw|alltoallv   between processes on the CPU, alltoallw for a\n"
+        "                                    window and else alltoallv, with pack and unpack\n"
+        "or the name of a list:\n",
+        file);
     lists_describe(file);
-}
-
-/* In order of preference. */
-static const rig_backend *const backends[] = {
-#ifdef BENCH_CUDA
-    &rig_cuda,
-#endif
-    &rig_cpu,
-};
-
-static bool open_rig(rig *r, const char *name)
-{
-    for (size_t i = 0; i < sizeof backends / sizeof backends[0]; i++) {
-        int count;
-        if (name ? strcmp(name, backends[i]->name) == 0
-                 : tw_device_count(backends[i]->kind, &count) == TW_OK)
-            return rig_open(r, backends[i]);
-    }
-    return fail("--device is cpu or, if the CUDA toolkit was found when building, cuda");
 }
 
 static bool run_case(rig *r, const char *text, report *out)
@@ -48,7 +40,7 @@ static bool run_case(rig *r, const char *text, report *out)
     int processes;
     result measured;
     const bool ok = case_processes(r, text, &processes) &&
-                    (processes > 1 && mpi_available() ? mpi_measure(processes, text, &measured)
+                    (processes > 1 && mpi_available() ? mpi_measure(r, processes, text, &measured)
                                                       : case_measure(r, text, &measured));
     if (ok)
         report_row(out, text, &measured);
@@ -98,7 +90,7 @@ int main(int argc, char **argv)
     }
 
     rig r;
-    if (!open_rig(&r, device)) {
+    if (!rig_open(&r, device)) {
         fprintf(stderr, "tilewave-bench: %s\n", failure());
         return EXIT_FAILURE;
     }

@@ -35,7 +35,7 @@ bool mpi_available(void)
     return find_program(path);
 }
 
-bool mpi_measure(int processes, const char *text, result *out)
+bool mpi_measure(const rig *r, int processes, const char *text, result *out)
 {
     char program[PATH_MAX], file[PATH_MAX], count[16];
     if (!find_program(program))
@@ -49,7 +49,8 @@ bool mpi_measure(int processes, const char *text, result *out)
         setenv(environment[i][0], environment[i][1], false);
 
     snprintf(count, sizeof count, "%d", processes);
-    char *argv[] = {"mpiexec", "-n", count, program, (char *)text, file, NULL};
+    char *argv[] = {"mpiexec",    "-n", count, program, (char *)r->backend->name,
+                    (char *)text, file, NULL};
     int code;
     const bool ok = succeeded(tw_launch(1, argv, &code)) &&
                     ((code == 0 && read(fd, out, sizeof *out) == sizeof *out) ||

@@ -8,6 +8,6 @@
 /* Whether that program lies beside this one. */
 bool mpi_available(void);
 
-bool mpi_measure(int processes, const char *text, result *out);
+bool mpi_measure(const rig *r, int processes, const char *text, result *out);
 
 #endif

@@ -1,4 +1,4 @@
-/* tilewave-bench-mpi CASE FILE: measures one case on the CPU, over all the processes of an MPI job,
+/* tilewave-bench-mpi DEVICE CASE FILE: measures one case over all the processes of an MPI job,
  * and leaves the result in FILE for tilewave-bench. */
 #include <stdio.h>
 
@@ -16,10 +16,10 @@ static bool save(const char *path, const result *measured)
     return (fclose(file) == 0 && written) || fail("cannot write %s: %m", path);
 }
 
-static bool measure(const char *text, const char *path)
+static bool measure(const char *device, const char *text, const char *path)
 {
     rig r;
-    if (!rig_open(&r, &rig_cpu))
+    if (!rig_open(&r, device))
         return false;
     MPI_Comm comm = MPI_COMM_WORLD;
     const tw_team_desc desc = {.bootstrap = tw_bootstrap_mpi(&comm), .devices = &r.device};
@@ -33,12 +33,12 @@ static bool measure(const char *text, const char *path)
 
 int main(int argc, char **argv)
 {
-    if (argc != 3) {
-        fputs("tilewave-bench starts this program for cases with ranks on the CPU.\n", stderr);
+    if (argc != 4) {
+        fputs("tilewave-bench starts this program for cases with several processes.\n", stderr);
         return 2;
     }
     MPI_Init(&argc, &argv);
-    if (!measure(argv[1], argv[2])) {
+    if (!measure(argv[1], argv[2], argv[3])) {
         fprintf(stderr, "tilewave-bench-mpi: %s\n", failure());
         MPI_Abort(MPI_COMM_WORLD, 1);
     }

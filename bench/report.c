@@ -60,9 +60,9 @@ void report_row(report *out, const char *text, const result *m)
     const double speedup = m->peer_ms / m->ms;
     const bool wrong = *m->peer && !(m->error <= m->tolerance);
     if (out->rows++ == 0)
-        printf("\n%-40s %9s %9s %9s %8s %6s %7s %11s %7s  %s\n", "case", "ms", "opposite",
+        printf("\n%-72s %9s %9s %9s %8s %6s %7s %11s %7s  %s\n", "case", "ms", "opposite",
                "peer ms", "speed-up", "/floor", "plan ms", "scratch MiB", "error", "peer");
-    printf("%-40s %9.4f %9.4f %9.4f %8.2f %6.2f %7.0f %11.1f %7.1e  %s%s\n", text, m->ms,
+    printf("%-72s %9.4f %9.4f %9.4f %8.2f %6.2f %7.0f %11.1f %7.1e  %s%s\n", text, m->ms,
            m->opposite_ms, m->peer_ms, speedup, m->ms / m->floor_ms, m->plan_ms,
            (double)m->scratch_bytes / (1 << 20), m->error, *m->peer ? m->peer : "none: unchecked",
            wrong ? "  WRONG" : "");

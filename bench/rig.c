@@ -4,7 +4,9 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "boxes.h"
 #include "failure.h"
 #include "timing.h"
 
@@ -34,8 +36,30 @@ static bool make_noise(rig *r, tw_type type)
     return ok;
 }
 
-bool rig_open(rig *r, const rig_backend *backend)
+/* In order of preference. */
+static const rig_backend *const backends[] = {
+#ifdef BENCH_CUDA
+    &rig_cuda,
+#endif
+    &rig_cpu,
+};
+
+static const rig_backend *find_backend(const char *name)
 {
+    for (size_t i = 0; i < sizeof backends / sizeof backends[0]; i++) {
+        int count;
+        if (name ? strcmp(name, backends[i]->name) == 0
+                 : tw_device_count(backends[i]->kind, &count) == TW_OK)
+            return backends[i];
+    }
+    return NULL;
+}
+
+bool rig_open(rig *r, const char *name)
+{
+    const rig_backend *backend = find_backend(name);
+    if (!backend)
+        return fail("--device is cpu or, if the CUDA toolkit was found when building, cuda");
     *r = (rig){.backend = backend};
     if (succeeded(tw_device_open(backend->kind, 0, &r->device)) && backend->open(r) &&
         make_noise(r, TW_F32) && make_noise(r, TW_F64))
@@ -52,11 +76,6 @@ void rig_close(rig *r)
         r->backend->close(r);
     tw_team_destroy(r->world);
     tw_device_close(r->device);
-}
-
-static int64_t least(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
 }
 
 bool rig_fill(rig *r, tw_type type, int seed, void *memory, int64_t bytes)
@@ -129,8 +148,8 @@ static bool measure_ceilings(rig *r, tw_type type, int threads)
     if (!succeeded(tw_alloc(r->device, bytes, &memory)))
         return false;
     probe p = {r, type, threads, memory, 0};
-    contender copy = {.run = probe_copy, .context = &p};
-    contender multiply = {.run = probe_multiply, .context = &p};
+    contender copy = {.run = rig_sits_out(r) ? NULL : probe_copy, .context = &p};
+    contender multiply = {.run = rig_sits_out(r) ? NULL : probe_multiply, .context = &p};
     const bool ok = rig_fill(r, type, 0, memory, bytes) && time_in_turn(r, &copy, 1, 1) &&
                     time_in_turn(r, &multiply, 1, 1);
     if (ok)

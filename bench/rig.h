@@ -52,7 +52,8 @@ struct rig {
     rig_ceilings ceilings[2];
 };
 
-bool rig_open(rig *r, const rig_backend *backend);
+/* Opens the backend of that name, or for NULL the GPU if there is one. */
+bool rig_open(rig *r, const char *name);
 void rig_close(rig *r);
 
 static inline int64_t real_bytes(tw_type type)
@@ -62,6 +63,12 @@ static inline int64_t real_bytes(tw_type type)
 
 /* Fills device memory with reals in (-1, 1). Equal seeds give equal data. */
 bool rig_fill(rig *r, tw_type type, int seed, void *memory, int64_t bytes);
+
+/* Processes that share a GPU take turns on it, so only the first measures what the GPU can do. */
+static inline bool rig_sits_out(const rig *r)
+{
+    return r->backend->kind == TW_DEVICE_CUDA && tw_team_rank(r->world) > 0;
+}
 
 /* The sum and the largest of a value over the world. Collective. */
 bool rig_sum(rig *r, double *value);

@@ -18,16 +18,21 @@ double now_ms(void)
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
 }
 
-static bool sample(rig *r, const contender *c, int burst, double *ms)
+static bool time_burst(rig *r, const contender *c, int burst, double *ms)
 {
-    double barrier = 0;
-    bool ok = (!c->reset || c->reset(c->context)) && rig_max(r, &barrier) && r->backend->start(r);
+    bool ok = r->backend->start(r);
     for (int i = 0; ok && i < burst; i++)
         ok = c->run(c->context);
-    if (!ok || !r->backend->stop(r, ms))
-        return false;
-    *ms /= burst;
-    return rig_max(r, ms);
+    return ok && r->backend->stop(r, ms);
+}
+
+static bool sample(rig *r, const contender *c, int burst, double *ms)
+{
+    double barrier = 0, total = 0;
+    const bool ok = (!c->reset || c->reset(c->context)) && rig_max(r, &barrier) &&
+                    (!c->run || time_burst(r, c, burst, &total)) && rig_max(r, &total);
+    *ms = total / burst;
+    return ok;
 }
 
 static int ascending(const void *left, const void *right)

@@ -8,7 +8,7 @@ enum { MAX_CONTENDERS = 4 };
 
 typedef struct {
     bool (*reset)(void *context); /* before each sample and off the clock; may be NULL */
-    bool (*run)(void *context);   /* enqueues the work once */
+    bool (*run)(void *context);   /* enqueues the work once; NULL in a process that sits out */
     void *context;
     double ms; /* the result: the median time of one run */
 } contender;

@@ -81,7 +81,15 @@ endif()
 
 # The benchmark fails if a result differs from its peer's.
 add_labelled_test(bench:cpu "bench;cpu" tilewave-bench --device cpu "fft c2c f32 12x10 threads=1"
-                  "fft c2r f64 9x7x10 batch=3 place=out threads=1")
+                  "fft c2r f64 9x7x10 batch=3 place=out threads=1"
+                  "reshape b3 9x7x10x2 ranks=3 processes=no to=zw order=wyzx into=window"
+                  "reshape c32 9x7 ranks=4 processes=no from=xy halo=2 op=sum place=in")
+if(TARGET tilewave-bench-mpi AND MPIEXEC_EXECUTABLE)
+  add_labelled_test(bench:mpi "bench;cpu" ${CMAKE_CURRENT_SOURCE_DIR}/local_mpi.sh
+                    $<TARGET_FILE:tilewave-bench> --device cpu
+                    "reshape c64 9x7x10 ranks=2 halo=1 to=z order=zxy into=window"
+                    "reshape f32 9x7x10 ranks=3 halo=1 op=sum to=y order=yzx")
+endif()
 
 add_labelled_test(layers core ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P
                   ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)

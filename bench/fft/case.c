@@ -3,10 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#ifdef _OPENMP
-#include <omp.h>
-#endif
-
 #include "failure.h"
 #include "fft/peer.h"
 #include "problem.h"
@@ -14,7 +10,6 @@
 
 typedef struct {
     fft_job job;
-    tw_team *own_team;
     tw_fft *fft;
     const fft_peer *peer; /* NULL if none was built for this case */
     void *peer_plan;
@@ -36,56 +31,33 @@ static bool parse(const char *arguments, problem *out)
 
 static const fft_peer *choose_peer(const fft_job *job)
 {
-    const bool gpu = job->rig->backend->kind == TW_DEVICE_CUDA;
+    const bool gpu = job->crew.rig->backend->kind == TW_DEVICE_CUDA;
     const fft_peer *peer = NULL;
 #ifdef BENCH_CUDA
     if (gpu)
         peer = &cufft_peer;
 #endif
 #ifdef BENCH_FFTW
-    if (!gpu && !job->desc.team)
+    if (!gpu && tw_team_size(job->crew.team) == 1)
         peer = &fftw_peer;
 #endif
 #ifdef BENCH_FFTW_MPI
-    if (!gpu && job->rig->world)
+    if (!gpu && job->crew.rig->world)
         peer = &fftw_mpi_peer;
 #endif
     (void)gpu;
     return peer;
 }
 
-static int default_threads(const problem *p)
+static bool set_up_job(fft_job *job, rig *r, const problem *p)
 {
-#ifdef _OPENMP
-    if (p->ranks <= 1)
-        return omp_get_max_threads();
-#endif
-    (void)p;
-    return 1;
-}
-
-/* Ranks that are not processes share the rig's device. */
-static bool set_up_job(contest *c, rig *r, const problem *p)
-{
-    fft_job *job = &c->job;
+    if (!crew_open(&job->crew, r, p->ranks, p->desc.threads))
+        return false;
     job->source = p->inverse ? OUTPUT : INPUT;
-    job->ranks = r->world || p->ranks < 1 ? 1 : p->ranks;
-    if (job->ranks > TW_MAX_RANKS)
-        return fail("a team has at most %d ranks", TW_MAX_RANKS);
-    if (job->ranks > 1) {
-        tw_device *devices[TW_MAX_RANKS];
-        for (int i = 0; i < job->ranks; i++)
-            devices[i] = r->device;
-        const tw_team_desc team = {.devices = devices, .ndevices = job->ranks};
-        if (!succeeded(tw_team_create(&team, &c->own_team)))
-            return false;
-    }
     job->desc = p->desc;
-    job->desc.team = r->world ? r->world : c->own_team;
-    job->desc.device = job->desc.team ? NULL : r->device;
+    job->desc.team = job->crew.team;
     job->desc.norm = TW_FFT_NORM_NONE;
-    job->desc.batch = p->desc.batch ? p->desc.batch : 1;
-    job->desc.threads = p->desc.threads ? p->desc.threads : default_threads(p);
+    job->desc.threads = job->crew.threads;
     return true;
 }
 
@@ -97,21 +69,21 @@ static bool plan_ours(contest *c, result *out)
         return false;
     out->plan_ms = now_ms() - start;
     out->scratch_bytes = tw_fft_scratch_bytes(c->fft);
-    for (int i = 0; i < job->ranks; i++)
-        job->parts[i] = tw_fft_part_of(c->fft, tw_team_rank(job->desc.team) + i);
+    for (int i = 0; i < job->crew.ranks; i++)
+        job->parts[i] = tw_fft_part_of(c->fft, job->crew.first + i);
     return true;
 }
 
 static bool allocate(const fft_job *job, int64_t at_least, fft_arrays *arrays)
 {
-    for (int i = 0; i < job->ranks; i++) {
+    for (int i = 0; i < job->crew.ranks; i++) {
         const int64_t needed[] = {job->parts[i].input_bytes, job->parts[i].output_bytes};
         for (fft_side side = INPUT; side <= OUTPUT; side++) {
             const int64_t bytes = needed[side] > at_least ? needed[side] : at_least;
             arrays->bytes[side][i] = bytes;
             if (side == OUTPUT && job->desc.in_place)
                 arrays->data[OUTPUT][i] = arrays->data[INPUT][i];
-            else if (!succeeded(tw_alloc(job->rig->device, bytes, &arrays->data[side][i])))
+            else if (!succeeded(tw_alloc(job->crew.rig->device, bytes, &arrays->data[side][i])))
                 return false;
         }
     }
@@ -120,10 +92,10 @@ static bool allocate(const fft_job *job, int64_t at_least, fft_arrays *arrays)
 
 static void release(const fft_job *job, fft_arrays *arrays)
 {
-    for (int i = 0; i < TW_MAX_RANKS; i++) {
+    for (int i = 0; i < job->crew.ranks; i++) {
         if (arrays->data[OUTPUT][i] != arrays->data[INPUT][i])
-            tw_free(job->rig->device, arrays->data[OUTPUT][i]);
-        tw_free(job->rig->device, arrays->data[INPUT][i]);
+            tw_free(job->crew.rig->device, arrays->data[OUTPUT][i]);
+        tw_free(job->crew.rig->device, arrays->data[INPUT][i]);
     }
 }
 
@@ -138,9 +110,9 @@ static bool plan_theirs(contest *c, result *out)
 
 static bool fill(const fft_job *job, fft_arrays *arrays, fft_side side, int seed)
 {
-    seed += tw_team_rank(job->desc.team);
-    for (int i = 0; i < job->ranks; i++)
-        if (!rig_fill(job->rig, job->desc.type, seed + i, arrays->data[side][i],
+    seed += job->crew.first;
+    for (int i = 0; i < job->crew.ranks; i++)
+        if (!rig_fill(job->crew.rig, job->desc.type, seed + i, arrays->data[side][i],
                       arrays->bytes[side][i]))
             return false;
     return true;
@@ -158,7 +130,7 @@ static bool run_ours(void *context)
     void *const *from = e->arrays->data[e->source];
     void *const *to = e->arrays->data[other_side(e->source)];
     return succeeded((e->source == INPUT ? tw_fft_forward_all : tw_fft_inverse_all)(
-        e->contest->fft, from, to, e->contest->job.rig->stream));
+        e->contest->fft, from, to, e->contest->job.crew.rig->stream));
 }
 
 static bool run_theirs(void *context)
@@ -179,14 +151,16 @@ static bool prepare(contest *c, fft_arrays *arrays, int target_seed)
 static rig_rows result_rows(const fft_job *job, int rank)
 {
     const fft_side side = other_side(job->source);
-    const tw_box box = side_box(&job->parts[rank], side);
-    const int64_t length = box_extent(box, job->desc.ndim - 1);
-    const int64_t width = length * side_reals(job, side);
-    const bool padded = side_reals(job, side) == 1 && job->desc.in_place;
+    const tw_fft_part *part = &job->parts[rank];
+    const tw_box box = side_box(part, side);
+    const int last = job->desc.ndim - 1;
+    const int64_t length = box_extent(box, last), width = length * side_reals(job, side);
+    const int64_t distance = side == INPUT ? part->input_distance : part->output_distance;
     return (rig_rows){.type = job->desc.type,
                       .rows = length ? job->desc.batch * tw_box_points(box) / length : 0,
                       .width = width,
-                      .pitch = padded ? 2 * (length / 2 + 1) : width};
+                      .pitch =
+                          (last > 0 ? box.stride[last - 1] : distance) * side_reals(job, side)};
 }
 
 static bool check(contest *c, double *error)
@@ -194,7 +168,7 @@ static bool check(contest *c, double *error)
     const fft_job *job = &c->job;
     const fft_peer *peer = c->peer;
     const fft_side target = other_side(job->source);
-    rig *r = job->rig;
+    rig *r = job->crew.rig;
     bool ok = prepare(c, &c->ours, TW_MAX_RANKS) && prepare(c, &c->theirs, 2 * TW_MAX_RANKS) &&
               run_ours(&(entry){c, &c->ours, job->source}) &&
               (!peer->adopt_source || peer->adopt_source(c->peer_plan)) &&
@@ -202,7 +176,7 @@ static bool check(contest *c, double *error)
               (!peer->return_result || peer->return_result(c->peer_plan)) &&
               succeeded(tw_stream_sync(r->device, r->stream));
     rig_sums sums = {0, 0};
-    for (int i = 0; ok && i < job->ranks; i++) {
+    for (int i = 0; ok && i < job->crew.ranks; i++) {
         const rig_rows rows = result_rows(job, i);
         ok = rows.rows == 0 || r->backend->compare(r, rows, c->ours.data[target][i],
                                                    c->theirs.data[target][i], &sums);
@@ -242,7 +216,8 @@ static bool time_all(contest *c, result *out)
         {refill, run_ours, &(entry){c, &c->ours, other_side(source)}, NAN},
         {refill, run_theirs, &(entry){c, &c->theirs, source}, NAN},
     };
-    if (!time_in_turn(c->job.rig, contenders, c->peer ? 3 : 2, runs_before_overflow(&c->job.desc)))
+    if (!time_in_turn(c->job.crew.rig, contenders, c->peer ? 3 : 2,
+                      runs_before_overflow(&c->job.desc)))
         return false;
     out->ms = contenders[0].ms;
     out->opposite_ms = contenders[1].ms;
@@ -254,14 +229,13 @@ static bool time_all(contest *c, result *out)
 static bool find_floor(const fft_job *job, double *ms)
 {
     double reals[2] = {0, 0};
-    for (int i = 0; i < job->ranks; i++)
+    for (int i = 0; i < job->crew.ranks; i++)
         for (fft_side side = INPUT; side <= OUTPUT; side++)
             reals[side] += (double)(job->desc.batch * side_reals(job, side) *
                                     tw_box_points(side_box(&job->parts[i], side)));
     const double bytes = (reals[INPUT] + reals[OUTPUT]) * (double)real_bytes(job->desc.type);
     const double flops = 2.5 * reals[INPUT] * log2_points(&job->desc);
-    return rig_floor(job->rig, job->desc.type, job->desc.threads, bytes, flops, ms) &&
-           rig_max(job->rig, ms);
+    return crew_floor(&job->crew, job->desc.type, bytes, flops, ms);
 }
 
 static bool compete(contest *c, result *out)
@@ -278,16 +252,15 @@ static bool fft_measure(rig *r, const char *arguments, result *out)
     contest *c = calloc(1, sizeof *c);
     if (!c)
         return fail("out of memory");
-    c->job.rig = r;
     problem p;
-    const bool ok = parse(arguments, &p) && set_up_job(c, r, &p) && compete(c, out);
+    const bool ok = parse(arguments, &p) && set_up_job(&c->job, r, &p) && compete(c, out);
     tw_stream_sync(r->device, r->stream); /* a failure may have left work in flight */
     if (c->peer_plan)
         c->peer->destroy(c->peer_plan);
     release(&c->job, &c->theirs);
     release(&c->job, &c->ours);
     tw_fft_destroy(c->fft);
-    tw_team_destroy(c->own_team);
+    crew_close(&c->job.crew);
     free(c);
     return ok;
 }

@@ -1,34 +1,38 @@
-/* cuFFT as a peer. On one rank it is a single plan. On several it is the usual slab algorithm: each
- * rank transforms its planes, packs a block for every other, the blocks are copied, and each rank
- * transforms its lines along X. The copy unpacks as it lands, which spares cuFFT a sweep. The
- * inverse takes the same steps backwards. */
+/* cuFFT as a peer. On one rank it is a single plan. On several it is the usual algorithm, in up to
+ * three stages with exchanges around them: each rank transforms the inner axes that it holds whole,
+ * then its lines along Y if they remain, and then those along X. Slabs need one exchange, pencils
+ * two and bricks four. The inverse takes the same steps backwards. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include <cufft.h>
 
 #include "cuda_check.h"
+#include "fft/exchange.h"
 #include "fft/peer.h"
 
+enum { MOST_STAGES = 3, BATCH = 3 }; /* the batch is the boxes' last axis */
+
 typedef struct {
-    bool made;
+    bool made; /* not where the rank is empty */
     cufftHandle handle;
     cufftType type;
 } transform;
 
 typedef struct {
-    transform planes, lines; /* not made where the rank is empty */
-    char *work;              /* the data between the two; in place, the array itself */
-    char *packed;
-} rank_plan;
+    spread sides[2];
+    bool owned[2];
+    bool lines; /* its transforms take one array of the batch at a time */
+    transform transforms[TW_MAX_RANKS];
+} stage;
 
 typedef struct {
     const fft_job *job;
-    const fft_arrays *arrays;
-    bool split;
-    int64_t point_bytes;
-    int64_t depth; /* the complex points along Z */
-    rank_plan ranks[];
+    spread arrays[2];
+    int count;
+    stage stages[MOST_STAGES];
+    exchange *exchanges[MOST_STAGES + 1]; /* on the input side of each stage, and after the last */
 } peer_plan;
 
 static void peer_name(const fft_job *job, char *text, size_t size)
@@ -38,7 +42,7 @@ static void peer_name(const fft_job *job, char *text, size_t size)
     cufftGetProperty(MINOR_VERSION, &minor);
     cufftGetProperty(PATCH_LEVEL, &patch);
     snprintf(text, size, "cuFFT %d.%d.%d%s", major, minor, patch,
-             job->ranks > 1 ? " with copies" : "");
+             job->crew.ranks > 1 ? " with copies" : "");
 }
 
 static cufftType transform_type(const fft_job *job, tw_fft_kind kind)
@@ -69,25 +73,22 @@ static bool make_dense(const fft_job *job, int first, int64_t count, transform *
     return begin_transform(job, job->desc.kind, t) &&
            LIBRARY_OK(cufftMakePlanMany64, t->handle, job->desc.ndim - first, shape, NULL, 1, 0,
                       NULL, 1, 0, t->type, count, &scratch) &&
-           LIBRARY_OK(cufftSetStream, t->handle, job->rig->stream);
+           LIBRARY_OK(cufftSetStream, t->handle, job->crew.rig->stream);
 }
 
-/* `count` interleaved lines along X. */
-static bool make_lines(const fft_job *job, int64_t count, transform *t)
+/* `count` interleaved lines. */
+static bool make_lines(const fft_job *job, long long length, int64_t count, transform *t)
 {
-    long long length = job->desc.shape[0];
     size_t scratch;
     return begin_transform(job, TW_FFT_COMPLEX, t) &&
            LIBRARY_OK(cufftMakePlanMany64, t->handle, 1, &length, &length, count, 1, &length, count,
                       1, t->type, count, &scratch) &&
-           LIBRARY_OK(cufftSetStream, t->handle, job->rig->stream);
+           LIBRARY_OK(cufftSetStream, t->handle, job->crew.rig->stream);
 }
 
 static bool execute(const peer_plan *p, const transform *t, void *from, void *to)
 {
     const int direction = p->job->source == INPUT ? CUFFT_FORWARD : CUFFT_INVERSE;
-    if (!t->made)
-        return true;
     switch (t->type) {
     case CUFFT_C2C:
         return LIBRARY_OK(cufftExecC2C, t->handle, from, to, direction);
@@ -104,159 +105,191 @@ static bool execute(const peer_plan *p, const transform *t, void *from, void *to
     }
 }
 
-/* The planes that a rank holds on the input side, over the whole batch. */
-static int64_t planes_of(const peer_plan *p, int rank)
+static spread spread_of(const fft_job *job, const fft_arrays *arrays, fft_side side)
 {
-    return p->job->desc.batch * box_extent(p->job->parts[rank].input, 0);
+    spread s = {.point_bytes = side_reals(job, side) * real_bytes(job->desc.type)};
+    for (int rank = 0; rank < job->crew.ranks; rank++) {
+        const tw_fft_part *part = &job->parts[rank];
+        s.boxes[rank] = side_box(part, side);
+        s.boxes[rank].upper[BATCH] = job->desc.batch;
+        s.boxes[rank].stride[BATCH] = side == INPUT ? part->input_distance : part->output_distance;
+        s.data[rank] = arrays->data[side][rank];
+    }
+    return s;
 }
 
-/* The bytes in `count` values of Y, at one X. */
-static int64_t strip_bytes(const peer_plan *p, int64_t count)
+static bool holds_whole(const fft_job *job, const spread *s, fft_side side, int axis)
 {
-    return count * p->depth * p->point_bytes;
+    for (const tw_box *box = s->boxes; box < s->boxes + job->crew.ranks; box++)
+        if (tw_box_points(*box) > 0 && box_extent(*box, axis) < side_length(job, side, axis))
+            return false;
+    return true;
 }
 
-static bool plan_rank(peer_plan *p, int rank)
+/* Splits a side into `parts`. A single axis goes whole to the first rank. */
+static bool split(const fft_job *job, fft_side side, const int parts[], spread *s)
+{
+    const int ndim = job->desc.ndim, ranks = ndim == 1 ? 1 : job->crew.ranks;
+    int64_t shape[TW_MAX_NDIM];
+    for (int axis = 0; axis < ndim; axis++)
+        shape[axis] = side_length(job, side, axis);
+    *s = (spread){.point_bytes = side_reals(job, side) * real_bytes(job->desc.type)};
+    for (int rank = 0; rank < ranks; rank++) {
+        if (!succeeded(tw_box_split(ndim, shape, parts, ranks, rank, &s->boxes[rank])))
+            return false;
+        s->boxes[rank].upper[BATCH] = job->desc.batch;
+    }
+    return true;
+}
+
+/* Gives a side of a stage dense boxes, with `outer` as the outermost axis. Unless it `shares` the
+ * memory that it names, it gets its own. */
+static bool furnish(const fft_job *job, stage *s, fft_side side, int outer, bool shares)
+{
+    spread *own = &s->sides[side];
+    s->owned[side] = !shares;
+    for (int rank = 0; rank < job->crew.ranks; rank++) {
+        own->boxes[rank] = box_packed(own->boxes[rank], (axis_order){{BATCH, outer, !outer, 2}});
+        own->data[rank] = shares ? own->data[rank] : NULL;
+    }
+    for (int rank = 0; !shares && rank < job->crew.ranks; rank++)
+        if (!succeeded(tw_alloc(job->crew.rig->device,
+                                tw_box_points(own->boxes[rank]) * own->point_bytes,
+                                &own->data[rank])))
+            return false;
+    return true;
+}
+
+/* Plans the first stage, which takes the axes from `*first` on. */
+static bool plan_inner_axes(peer_plan *p, int *first)
 {
     const fft_job *job = p->job;
-    rank_plan *mine = &p->ranks[rank];
-    const int64_t planes = planes_of(p, rank);
-    const int64_t lines = box_extent(job->parts[rank].output, 1) * p->depth;
-    const int64_t x_slab = planes * strip_bytes(p, spectrum_length(&job->desc, 1));
-    const int64_t y_slab = job->parts[rank].output_bytes;
-    void *work = p->arrays->data[INPUT][rank], *packed = NULL;
-    if (!job->desc.in_place &&
-        !succeeded(tw_alloc(job->rig->device, x_slab > y_slab ? x_slab : y_slab, &work)))
+    const int last = job->desc.ndim - 1;
+    stage *s = &p->stages[p->count++];
+    spread *signal = &s->sides[INPUT], *spectrum = &s->sides[OUTPUT];
+    *signal = p->arrays[INPUT];
+    const bool whole = holds_whole(job, signal, INPUT, last);
+    if (!whole &&
+        !(split(job, INPUT, (int[]){0, last == 1, 1}, signal) && furnish(job, s, INPUT, 0, false)))
         return false;
-    mine->work = work;
-    if (!succeeded(tw_alloc(job->rig->device, x_slab, &packed)))
+    const int outermost = job->crew.ranks > 1; /* X is left to the last stage */
+    for (*first = last; *first > outermost && holds_whole(job, signal, INPUT, *first - 1);)
+        --*first;
+
+    *spectrum = job->crew.ranks == 1 ? p->arrays[OUTPUT] : *signal;
+    spectrum->point_bytes = p->arrays[OUTPUT].point_bytes;
+    for (int rank = 0; rank < job->crew.ranks; rank++) {
+        int64_t count = tw_box_points(signal->boxes[rank]);
+        for (int axis = *first; axis <= last; axis++)
+            count /= job->desc.shape[axis];
+        if (count == 0)
+            continue;
+        spectrum->boxes[rank].upper[last] = side_length(job, OUTPUT, last);
+        if (!make_dense(job, *first, count, &s->transforms[rank]))
+            return false;
+    }
+    return furnish(job, s, OUTPUT, 0, job->crew.ranks == 1 || (whole && job->desc.in_place));
+}
+
+/* Lines along Y keep the cuts of X that the stage before has, so that only neighbours exchange. */
+static bool split_for_lines(const peer_plan *p, int axis, spread *s)
+{
+    const int ranks = p->job->crew.ranks;
+    const tw_box *boxes = p->stages[0].sides[INPUT].boxes;
+    int neighbours = 1;
+    for (int count = 2; count <= ranks; count++)
+        if (ranks % count == 0 && boxes[count - 1].lower[0] == 0)
+            neighbours = count;
+    return split(p->job, OUTPUT, axis == 0 ? (int[]){1, 0, 0} : (int[]){0, 1, neighbours}, s);
+}
+
+/* The lines' axis is outermost, so that one call of cuFFT takes them all. */
+static bool plan_lines(peer_plan *p, int axis)
+{
+    const fft_job *job = p->job;
+    stage *s = &p->stages[p->count++];
+    const bool ends = axis == 0 && holds_whole(job, &p->arrays[OUTPUT], OUTPUT, axis);
+    s->lines = true;
+    s->sides[INPUT] = p->arrays[OUTPUT];
+    if (!(ends || split_for_lines(p, axis, &s->sides[INPUT])) ||
+        !furnish(job, s, INPUT, axis, false))
         return false;
-    mine->packed = packed;
-    return (planes == 0 || make_dense(job, 1, planes, &mine->planes)) &&
-           (lines == 0 || make_lines(job, lines, &mine->lines));
+    s->sides[OUTPUT] = ends ? p->arrays[OUTPUT] : s->sides[INPUT];
+    for (int rank = 0; rank < job->crew.ranks; rank++) {
+        const int64_t length = job->desc.shape[axis],
+                      count = tw_box_points(s->sides[INPUT].boxes[rank]) / job->desc.batch / length;
+        if (count > 0 && !make_lines(job, length, count, &s->transforms[rank]))
+            return false;
+    }
+    return true;
+}
+
+static bool plan_exchange(peer_plan *p, int index)
+{
+    const spread *sides[] = {index > 0 ? &p->stages[index - 1].sides[OUTPUT] : &p->arrays[INPUT],
+                             index < p->count ? &p->stages[index].sides[INPUT]
+                                              : &p->arrays[OUTPUT]};
+    const bool same = memcmp(sides[INPUT]->data, sides[OUTPUT]->data, sizeof sides[0]->data) == 0;
+    return same || exchange_create(&p->job->crew, sides[p->job->source],
+                                   sides[other_side(p->job->source)], &p->exchanges[index]);
 }
 
 static bool peer_create(const fft_job *job, const fft_arrays *arrays, void **plan)
 {
-    peer_plan *p = *plan = calloc(1, sizeof *p + (size_t)job->ranks * sizeof p->ranks[0]);
+    peer_plan *p = *plan = calloc(1, sizeof *p);
     if (!p)
         return fail("out of memory");
     p->job = job;
-    p->arrays = arrays;
-    p->split = job->ranks > 1 && job->desc.ndim > 1;
-    p->point_bytes = 2 * real_bytes(job->desc.type);
-    p->depth = job->desc.ndim == 3 ? spectrum_length(&job->desc, 2) : 1;
-    if (!p->split)
-        return make_dense(job, 0, job->desc.batch, &p->ranks[0].planes);
-    for (int rank = 0; rank < job->ranks; rank++)
-        if (!plan_rank(p, rank))
-            return false;
-    return true;
+    p->arrays[INPUT] = spread_of(job, arrays, INPUT);
+    p->arrays[OUTPUT] = spread_of(job, arrays, OUTPUT);
+    int axis = 0;
+    bool ok = plan_inner_axes(p, &axis);
+    while (ok && axis-- > 0)
+        ok = plan_lines(p, axis);
+    for (int i = 0; ok && i <= p->count; i++)
+        ok = plan_exchange(p, i);
+    return ok;
 }
 
-/* Copies rows from `near` to `far` on the way forward, and back in the inverse. */
-static bool move(const peer_plan *p, char *near, int64_t near_pitch, char *far, int64_t far_pitch,
-                 int64_t width, int64_t rows)
+static bool run_stage(const peer_plan *p, const stage *s)
 {
-    const bool forward = p->job->source == INPUT;
-    char *to = forward ? far : near;
-    const char *from = forward ? near : far;
-    cudaStream_t stream = p->job->rig->stream;
-    if (rows == 1)
-        return cuda_ok(cudaMemcpyAsync(to, from, (size_t)width, cudaMemcpyDeviceToDevice, stream));
-    return cuda_ok(cudaMemcpy2DAsync(to, (size_t)(forward ? far_pitch : near_pitch), from,
-                                     (size_t)(forward ? near_pitch : far_pitch), (size_t)width,
-                                     (size_t)rows, cudaMemcpyDeviceToDevice, stream));
-}
-
-/* The block that the X slab of rank `x` shares with the Y slab of rank `y`. */
-static char *packed_block(const peer_plan *p, int x, int y)
-{
-    return p->ranks[x].packed + planes_of(p, x) * strip_bytes(p, p->job->parts[y].output.lower[1]);
-}
-
-static bool pack(const peer_plan *p, int x, int y)
-{
-    const tw_box columns = p->job->parts[y].output;
-    const int64_t width = strip_bytes(p, box_extent(columns, 1));
-    return move(p, p->ranks[x].work + strip_bytes(p, columns.lower[1]),
-                strip_bytes(p, spectrum_length(&p->job->desc, 1)), packed_block(p, x, y), width,
-                width, planes_of(p, x));
-}
-
-/* Where a rank's Y slab lies while blocks are copied. The inverse must leave its source intact. */
-static char *y_slab(const peer_plan *p, int rank)
-{
-    return p->job->source == INPUT ? p->arrays->data[OUTPUT][rank] : p->ranks[rank].work;
-}
-
-static bool deliver(const peer_plan *p, int x, int y)
-{
-    const tw_box planes = p->job->parts[x].input;
-    const int64_t strip = strip_bytes(p, box_extent(p->job->parts[y].output, 1));
-    const int64_t width = box_extent(planes, 0) * strip;
-    return move(p, packed_block(p, x, y), width, y_slab(p, y) + planes.lower[0] * strip,
-                p->job->desc.shape[0] * strip, width, p->job->desc.batch);
-}
-
-static bool each_block(const peer_plan *p, bool (*step)(const peer_plan *, int, int))
-{
-    for (int x = 0; x < p->job->ranks; x++)
-        for (int y = 0; y < p->job->ranks; y++)
-            if (p->ranks[x].planes.made && p->ranks[y].lines.made && !step(p, x, y))
-                return false;
-    return true;
-}
-
-static bool transform_planes(const peer_plan *p)
-{
-    const bool forward = p->job->source == INPUT;
-    for (int rank = 0; rank < p->job->ranks; rank++) {
-        void *array = p->arrays->data[INPUT][rank], *work = p->ranks[rank].work;
-        if (!execute(p, &p->ranks[rank].planes, forward ? array : work, forward ? work : array))
-            return false;
-    }
-    return true;
-}
-
-static bool transform_lines(const peer_plan *p)
-{
-    for (int rank = 0; rank < p->job->ranks; rank++) {
-        const int64_t bytes = tw_box_points(p->job->parts[rank].output) * p->point_bytes;
-        char *from = p->arrays->data[OUTPUT][rank], *to = y_slab(p, rank);
-        for (int64_t i = 0; bytes > 0 && i < p->job->desc.batch; i++)
-            if (!execute(p, &p->ranks[rank].lines, from + i * bytes, to + i * bytes))
+    const spread *from = &s->sides[p->job->source], *to = &s->sides[other_side(p->job->source)];
+    const int64_t calls = s->lines ? p->job->desc.batch : 1;
+    for (int rank = 0; rank < p->job->crew.ranks; rank++) {
+        const int64_t bytes = from->boxes[rank].stride[BATCH] * from->point_bytes;
+        for (int64_t i = 0; s->transforms[rank].made && i < calls; i++)
+            if (!execute(p, &s->transforms[rank], (char *)from->data[rank] + i * bytes,
+                         (char *)to->data[rank] + i * bytes))
                 return false;
     }
     return true;
 }
 
+/* Even steps are exchanges, and odd ones are stages. */
 static bool peer_run(void *plan)
 {
     const peer_plan *p = plan;
-    const fft_side source = p->job->source;
-    if (!p->split)
-        return execute(p, &p->ranks[0].planes, p->arrays->data[source][0],
-                       p->arrays->data[other_side(source)][0]);
-    if (source == INPUT)
-        return transform_planes(p) && each_block(p, pack) && each_block(p, deliver) &&
-               transform_lines(p);
-    return transform_lines(p) && each_block(p, deliver) && each_block(p, pack) &&
-           transform_planes(p);
+    for (int i = 0; i <= 2 * p->count; i++) {
+        const int step = p->job->source == INPUT ? i : 2 * p->count - i;
+        if (!(step % 2 ? run_stage(p, &p->stages[step / 2]) : exchange_run(p->exchanges[step / 2])))
+            return false;
+    }
+    return true;
 }
 
 static void peer_destroy(void *plan)
 {
     peer_plan *p = plan;
-    for (int rank = 0; rank < p->job->ranks; rank++) {
-        const rank_plan *mine = &p->ranks[rank];
-        if (mine->lines.made)
-            cufftDestroy(mine->lines.handle);
-        if (mine->planes.made)
-            cufftDestroy(mine->planes.handle);
-        tw_free(p->job->rig->device, mine->packed);
-        if (!p->job->desc.in_place)
-            tw_free(p->job->rig->device, mine->work);
+    for (int i = 0; i <= p->count; i++)
+        exchange_destroy(p->exchanges[i]);
+    for (const stage *s = p->stages; s < p->stages + p->count; s++) {
+        for (int rank = 0; rank < p->job->crew.ranks; rank++) {
+            if (s->transforms[rank].made)
+                cufftDestroy(s->transforms[rank].handle);
+            for (fft_side side = INPUT; side <= OUTPUT; side++)
+                tw_free(p->job->crew.rig->device,
+                        s->owned[side] ? s->sides[side].data[rank] : NULL);
+        }
     }
     free(p);
 }

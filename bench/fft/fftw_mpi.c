@@ -1,6 +1,6 @@
-/* FFTW-MPI as a peer, at its fastest: the spectrum stays transposed, so it makes one exchange, as
- * we do. Its slabs are cut differently and its spectrum has Y before X, so for the check the data
- * is converted through a copy of the whole array on every process. */
+/* FFTW-MPI as a peer, at its fastest: the spectrum stays transposed, so it makes one exchange. It
+ * has only slabs, whatever our layout is. They are cut differently and its spectrum has Y before X,
+ * so for the check the data is converted through a copy of the whole array on every process. */
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,14 +19,14 @@ typedef struct {
 
 static void peer_name(const fft_job *job, char *text, size_t size)
 {
-    snprintf(text, size, "%s MPI", job->desc.type == TW_F32 ? fftwf_version : fftw_version);
+    snprintf(text, size, "%s MPI, slabs", job->desc.type == TW_F32 ? fftwf_version : fftw_version);
 }
 
 static tw_box whole_box(const fft_job *job, fft_side side)
 {
     tw_box box = {.upper = {1, 1, 1, 1}, .stride = {1, 1, 1, 1}};
     for (int axis = 0; axis < job->desc.ndim; axis++)
-        box.upper[axis] = side == INPUT ? job->desc.shape[axis] : spectrum_length(&job->desc, axis);
+        box.upper[axis] = side_length(job, side, axis);
     box.stride[1] = box.upper[2];
     box.stride[0] = box.upper[1] * box.upper[2];
     return box;
@@ -98,21 +98,18 @@ static bool peer_create(const fft_job *job, const fft_arrays *arrays, void **pla
     return p->base.fftw || fail("FFTW-MPI made no plan");
 }
 
-static int64_t offset(tw_box box, int64_t x, int64_t y, int64_t z)
-{
-    return (x - box.lower[0]) * box.stride[0] + (y - box.lower[1]) * box.stride[1] +
-           (z - box.lower[2]) * box.stride[2];
-}
-
 /* Copies the points of `part`. Z is contiguous in every layout. */
 static void copy_part(tw_box part, char *to, tw_box to_box, const char *from, tw_box from_box,
                       int64_t point_bytes)
 {
-    for (int64_t x = part.lower[0]; x < part.upper[0]; x++)
-        for (int64_t y = part.lower[1]; y < part.upper[1]; y++)
-            memcpy(to + offset(to_box, x, y, 0) * point_bytes,
-                   from + offset(from_box, x, y, 0) * point_bytes,
+    for (int64_t x = part.lower[0]; x < part.upper[0]; x++) {
+        for (int64_t y = part.lower[1]; y < part.upper[1]; y++) {
+            const int64_t start[TW_MAX_NDIM] = {x, y, part.lower[2]};
+            memcpy(to + box_offset(to_box, start) * point_bytes,
+                   from + box_offset(from_box, start) * point_bytes,
                    (size_t)(box_extent(part, 2) * point_bytes));
+        }
+    }
 }
 
 static bool convert(const mpi_plan *p, fft_side side, tw_box from, tw_box to)

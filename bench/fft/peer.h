@@ -3,16 +3,17 @@
 #ifndef BENCH_FFT_PEER_H
 #define BENCH_FFT_PEER_H
 
+#include "boxes.h"
 #include "case.h"
+#include "crew.h"
 
 typedef enum { INPUT, OUTPUT } fft_side;
 
 typedef struct {
-    rig *rig;
-    tw_fft_desc desc; /* with batch and threads filled in */
-    fft_side source;  /* INPUT for the forward transform, OUTPUT for the inverse */
-    int ranks;        /* that this process holds */
-    tw_fft_part parts[TW_MAX_RANKS];
+    crew crew;
+    tw_fft_desc desc;                /* with batch and threads filled in */
+    fft_side source;                 /* INPUT for the forward transform, OUTPUT for the inverse */
+    tw_fft_part parts[TW_MAX_RANKS]; /* of this process */
 } fft_job;
 
 /* By side, then by rank. In place, both sides are the same buffers. */
@@ -53,16 +54,11 @@ static inline int side_reals(const fft_job *job, fft_side side)
     return side == INPUT && job->desc.kind == TW_FFT_REAL ? 1 : 2;
 }
 
-/* The length of an axis on the output side. */
-static inline int64_t spectrum_length(const tw_fft_desc *desc, int axis)
+static inline int64_t side_length(const fft_job *job, fft_side side, int axis)
 {
-    const bool halved = desc->kind == TW_FFT_REAL && axis == desc->ndim - 1;
+    const tw_fft_desc *desc = &job->desc;
+    const bool halved = side == OUTPUT && desc->kind == TW_FFT_REAL && axis == desc->ndim - 1;
     return halved ? desc->shape[axis] / 2 + 1 : desc->shape[axis];
-}
-
-static inline int64_t box_extent(tw_box box, int axis)
-{
-    return box.upper[axis] - box.lower[axis];
 }
 
 #endif
