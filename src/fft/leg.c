@@ -268,7 +268,6 @@ static void plan_axis(leg *self, int i, const tw_holding *src)
 
 tw_holding tw_plan_leg(tw_pass_list *list, const tw_leg_task *task)
 {
-
     if (!task->axes)
         return task->src;
     leg self = {.list = list, .task = *task};

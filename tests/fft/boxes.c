@@ -87,7 +87,6 @@ TEST(given_boxes, .parts = TW_LENGTH(given))
 
 TEST(pencils_and_bricks_are_the_even_splits, .on = ON_CPU)
 {
-
     static const struct {
         const char *problem;
         int ranks, input[3], output[3];

@@ -84,7 +84,6 @@ static void for_each_real(const image *i, const whole_array *array, int64_t batc
     for (int64_t b = 0; b < batch; b++) {
         for (int64_t x = lower[0]; x < upper[0]; x++) {
             for (int64_t y = lower[1]; y < upper[1]; y++) {
-
                 const int64_t start =
                     b * i->distance + (x - lower[0]) * stride[0] + (y - lower[1]) * stride[1];
                 for (int64_t z = lower[2]; z < upper[2]; z++) {
