@@ -85,20 +85,23 @@ static double draw(uint64_t *state)
     return (double)*state / (double)modulus;
 }
 
-/* The input side is split along the slowest axis, so a rank's part is one stretch of the field. */
-static void fill_randomly(double complex *field, tw_box box, const int64_t shape[3])
-{
-    uint64_t state = state_after(2 * box.lower[0] * shape[1] * shape[2]);
-    for (int64_t i = 0, points = tw_box_points(box); i < points; i++) {
-        const double real = draw(&state);
-        field[i] = real + draw(&state) * I;
-    }
-}
-
 static int64_t index_in(const tw_box *box, int64_t z, int64_t y, int64_t x)
 {
     return (z - box->lower[0]) * box->stride[0] + (y - box->lower[1]) * box->stride[1] +
            (x - box->lower[2]) * box->stride[2];
+}
+
+static void fill_randomly(double complex *field, tw_box box, const int64_t shape[3])
+{
+    for (int64_t z = box.lower[0]; z < box.upper[0]; z++) {
+        for (int64_t y = box.lower[1]; y < box.upper[1]; y++) {
+            uint64_t state = state_after(2 * ((z * shape[1] + y) * shape[2] + box.lower[2]));
+            for (int64_t x = box.lower[2]; x < box.upper[2]; x++) {
+                const double real = draw(&state);
+                field[index_in(&box, z, y, x)] = real + draw(&state) * I;
+            }
+        }
+    }
 }
 
 /* Damps each wave by exp(-4 pi^2 diffusivity |k|^2 time), which has one factor for each axis. */
@@ -127,9 +130,12 @@ static double complex checksum(tw_team *team, const double complex *field, tw_bo
 {
     double complex mine = 0, all[TW_MAX_RANKS], sum = 0;
     for (int64_t j = 1; j <= CHECKSUM_POINTS; j++) {
-        const int64_t z = 5 * j % shape[0];
-        if (box.lower[0] <= z && z < box.upper[0])
-            mine += field[index_in(&box, z, 3 * j % shape[1], j % shape[2])];
+        const int64_t point[3] = {5 * j % shape[0], 3 * j % shape[1], j % shape[2]};
+        bool held = true;
+        for (int axis = 0; axis < 3; axis++)
+            held &= box.lower[axis] <= point[axis] && point[axis] < box.upper[axis];
+        if (held)
+            mine += field[index_in(&box, point[0], point[1], point[2])];
     }
     check(tw_team_allgather(team, &mine, all, sizeof mine));
     for (int rank = 0; rank < tw_team_size(team); rank++)
