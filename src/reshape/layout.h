@@ -29,8 +29,8 @@ typedef struct {
     tw_piece *pieces;  /* by rank, and the one that was not moved first */
     int *first_pieces; /* by rank, and then `count` */
     int count;
-    bool wraps;   /* some box crosses an edge */
-    unsigned cut; /* a bit for each axis that some box holds only a part of */
+    bool wraps;             /* some box crosses an edge */
+    unsigned cut;           /* a bit for each axis that some box holds only a part of */
     int parts[TW_MAX_NDIM]; /* zero, unless its maker knows the boxes to be such an even split */
 
     /* Only if it is folded: */

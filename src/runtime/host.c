@@ -75,19 +75,20 @@ void tw_host_unmap(const tw_mapping *mapping)
 void tw_flag_write(uint32_t *flag, uint32_t value)
 {
     if (__atomic_exchange_n(flag, value, __ATOMIC_SEQ_CST) & HAS_SLEEPER)
-syscall(SYS_futex, flag, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
+        syscall(SYS_futex, flag, FUTEX_WAKE, INT_MAX, NULL, NULL, 0);
 }
 
 void tw_flag_wait(uint32_t *flag, uint32_t value)
 {
     for (int64_t tries = 0;; tries++) {
         uint32_t seen = __atomic_load_n(flag, __ATOMIC_ACQUIRE);
-if ((seen & ~HAS_SLEEPER) == value)
+        if ((seen & ~HAS_SLEEPER) == value)
             return;
         if (tries < YIELDS_BEFORE_SLEEP)
             sched_yield();
-        else if (__atomic_compare_exchange_n(flag, &seen, seen | HAS_SLEEPER, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
-syscall(SYS_futex, flag, FUTEX_WAIT, seen | HAS_SLEEPER, NULL, NULL, 0);
+        else if (__atomic_compare_exchange_n(flag, &seen, seen | HAS_SLEEPER, false,
+                                             __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
+            syscall(SYS_futex, flag, FUTEX_WAIT, seen | HAS_SLEEPER, NULL, NULL, 0);
     }
 }
 
