@@ -58,7 +58,7 @@ static void try_kinds(search *self, int stop)
     const tw_problem *problem = self->problem;
     if (stop < 1) {
         self->whole[self->trial.count - 1] = ~problem->sides[TW_OUTPUT].cut;
-        assign(self, problem->ndim - 1, 0);
+        assign(self, 2, 0);
         return;
     }
     for (int i = 0; i < 2 * TW_MAX_NDIM; i++) {

@@ -88,7 +88,7 @@ void tw_exchange_lay_out(tw_exchange *exchange)
 int64_t tw_exchange_start(const tw_exchange *exchange, int rank)
 {
     int64_t start = 0;
-    for (int i = 0; i < TW_LENGTH(exchange->below) && exchange->below[i]; i++)
+    for (int i = 0; i < 2 && exchange->below[i]; i++)
         start = tw_max(start, tw_exchange_end(exchange->below[i], rank));
     return start;
 }

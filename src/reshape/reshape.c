@@ -187,7 +187,7 @@ tw_status tw_reshape_scratch_needed(const tw_reshape_desc *desc, int64_t *bytes)
 {
     TW_REQUIRE(desc);
     tw_reshape *draft;
-    int64_t each[TW_MAX_RANKS];
+    int64_t each[TW_MAX_RANKS] = {0};
     TW_TRY(tw_team_allocate(desc->team, sizeof *draft, bytes, (void **)&draft));
     const tw_status status = lay_out(draft, desc, each);
     if (status == TW_OK)

@@ -87,7 +87,7 @@ TEST(the_caller_may_supply_the_memory)
     tw_scratch_desc desc = {.device = plan.device, .memory = &memory};
     tw_scratch *scratch;
     assert_ok(tw_fft_scratch_needed(&plan, &desc.bytes));
-    assert_true(desc.bytes > 2 * 4099 * tw_complex_size(TW_F64));
+    assert_true(desc.bytes > tw_complex_size(TW_F64) * 2 * 4099);
     assert_ok(tw_alloc(desc.device, desc.bytes, &memory));
     assert_ok(tw_scratch_create(&desc, &scratch));
     fixture given = fixture_open((setup){problem, .scratch = scratch}),
